@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
 	&& echo $$p && break; done)
 BIN := .venv/bin
-PACKAGES := crawler database documents gont indexer quality search settings
+PACKAGES := base crawler database documents gont indexer quality search settings
 READY := .venv/.ready
 
 .PHONY: install demo test test-cluster lint bench lock migration

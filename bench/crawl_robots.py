@@ -5,10 +5,10 @@ import time
 
 from protego import Protego
 
+from base.urls import absolute_url
 from bench import corpus
 from bench.crawl_webs import parse_arguments
 from crawler.manners.robots import Robots
-from crawler.urls import absolute_url
 
 
 def main():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench import corpus
 from bench.crawl_webs import parse_arguments, seeded, timed
-from crawler.frontier.leads import Link, lead_for
+from crawler.frontier.priority import Link, lead_for
 from crawler.frontier.queue import Route, enqueue, rerank
 from crawler.manners.pacing import ensure_site
 from database.connect import open_database, writing

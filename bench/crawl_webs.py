@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 
 from bench import corpus
-from crawler.topics import accept_site, ensure_topic
+from crawler.frontier.membership import accept_site, ensure_topic
 from database.connect import open_database, writing
 from settings.load import load_settings
 from tests.command import Gont

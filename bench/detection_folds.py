@@ -5,13 +5,14 @@ from unittest.mock import patch
 
 import msgspec
 
-from bench.detection_training import examples, train
-from documents.model import Document, DocumentError
-from indexer.access import open_index
+from base.errors import DocumentError
+from documents.model import Document
+from indexer.access.opening import open_index
 from search.check import check, compare
-from search.report import Options
+from search.report.model import Options
 from settings.check import CheckSettings
 from settings.load import load_settings
+from training.alignment import examples, train
 
 
 def fold_of(name, folds):

@@ -3,7 +3,7 @@
 import random
 import re
 
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 
 SOURCES = ("reuse/paraplag-sources-1", "reuse/paraplag-sources-2")
 

@@ -14,18 +14,18 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
+from base.urls import site_of
 from bench import corpus
-from bench.training.topic import Refitting
-from crawler.curation import expansion
-from crawler.curation.seeds import add_seeds
-from crawler.curation.thinning import thin
-from crawler.reading.links import page_links
-from crawler.urls import site_of
-from documents.readers.html import parse_html
+from crawler.expansion.thinning import thin
+from crawler.jobs.expand import expand as expand_topic
+from crawler.parsing.links import page_links
+from crawler.seeds.seeds import add_seeds
+from documents.readers.html.page import parse_html
 from settings.crawl import CrawlSettings
 from settings.expand import ExpandSettings
 from settings.load import load_settings
 from tests.crawler.web import Web, page
+from training.topic import Refitting
 
 SEEDS = 3
 EVERY_PAGE = {"site_pages": 10**6, "seed_pages": 10**6}
@@ -77,7 +77,7 @@ def expand(seeds, **limits):
         changes = {"crawl": crawl, "expand": ExpandSettings(**limits)}
         settings = load_settings(Path(data)).model_copy(update=changes)
         add_seeds(settings, "topic", [seed.url for seed in seeds])
-        return [asdict(site) for site in expansion.expand(settings, "topic").sites]
+        return [asdict(site) for site in expand_topic(settings, "topic").sites]
 
 
 def share(found, wanted):

@@ -11,10 +11,11 @@ from statistics import mean
 
 import trafilatura
 
+from base.errors import DocumentError
 from bench import corpus
-from documents.disguises import find_disguises
-from documents.model import Document, DocumentError
-from documents.readers.html import parse_html, read_html
+from documents.model import Document
+from documents.readers.html.page import parse_html, read_html
+from documents.text.disguises import find_disguises
 from tests.command import Gont
 from tests.documents import files
 

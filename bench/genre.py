@@ -15,14 +15,14 @@ from threadpoolctl import threadpool_limits
 
 from bench import corpus
 from bench.corpus import records
-from bench.training.genre import Training
-from bench.training.sets import HANDBOOK, PAGE_TYPES, examples, main_text
 from documents.model import Document
-from documents.tokeniser import split_words
-from quality.features import LANGUAGES
-from quality.genre import GENRES, probabilities, unwantedness
+from documents.text.tokeniser import split_words
+from quality.genre.features import LANGUAGES
+from quality.genre.model import GENRES, probabilities, unwantedness
 from quality.judge import Policy, judge
 from settings.quality import Genre, QualitySettings
+from training.genre import Training
+from training.sets import HANDBOOK, PAGE_TYPES, examples, main_text
 
 LIMITS = QualitySettings()
 POLICY = Policy(LIMITS, LIMITS.genres, LIMITS.languages)

@@ -15,8 +15,8 @@ from statistics import fmean
 import numpy as np
 
 from bench import corpus
-from crawler.curation.edge_lists import TwoColumns
-from crawler.curation.graph import SiteGraph
+from crawler.graph.components import SiteGraph
+from crawler.graph.edge_lists import TwoColumns
 from tests.command import Gont
 
 LINKS_A_SITE = 10

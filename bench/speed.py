@@ -109,11 +109,11 @@ def crawl(_folder: Path) -> None:
 def postings(folder: Path) -> None:
     """The stores alone: the same fingerprints in, merged and closed."""
     from bench.textbook import TantivyStore
-    from documents.tokeniser import split_words
-    from indexer.derive import Filing
-    from indexer.fingerprints import distinct, shingles
-    from indexer.leveldb import LevelStore
-    from indexer.postings import Postings
+    from documents.text.tokeniser import split_words
+    from indexer.fingerprints.hashes import distinct, shingles
+    from indexer.postings.derive import Filing
+    from indexer.postings.postings import Postings
+    from indexer.stores.leveldb import LevelStore
     from settings.index import IndexSettings
 
     generator, settings = Generator(), IndexSettings()

@@ -8,9 +8,9 @@ import numpy as np
 
 from bench import corpus
 from bench.corpus import records
-from bench.training.topic import Refitting, texts_by_topic
-from documents.tokeniser import split_words
-from quality.topic import CLEAR, DOUBTFUL, learn_topic
+from documents.text.tokeniser import split_words
+from quality.topic.model import CLEAR, DOUBTFUL, learn_topic
+from training.topic import Refitting, texts_by_topic
 
 EXAMPLES = 5
 

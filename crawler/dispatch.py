@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from crawler.budget import Budget
 from crawler.frontier.choice import Chooser, Taken
 from crawler.intake import Intake
+from crawler.jobs.budget import Budget
 from crawler.manners.fetcher import Fetcher
 from crawler.manners.turns import Turn
 from crawler.outcomes import Ending, Via

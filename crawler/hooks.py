@@ -3,7 +3,8 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from crawler.curation import catalogs, policy
+from crawler.expansion import catalogs
+from crawler.topics import policy
 from settings.load import Settings
 
 if TYPE_CHECKING:

@@ -48,6 +48,6 @@ class Intake:
         return await asyncio.wrap_future(self._thread.submit(lambda: use(self._opened.result())))
 
     def _open(self, settings: Settings) -> Index:
-        from indexer.access import open_index
+        from indexer.access.opening import open_index
 
         return self._stack.enter_context(open_index(settings))

@@ -7,21 +7,9 @@ import pickle
 import time
 from typing import Any
 
-from crawler import hooks
-from crawler.clock import spell_time
-from crawler.frontier.choice import Taken
-from crawler.frontier.leads import Lead, Link, lead_for, plain_lead
-from crawler.frontier.novelty import Novelty
-from crawler.frontier.queue import UrlRow
-from crawler.frontier.record import Visit, postpone, record
-from crawler.intake import Intake
-from crawler.manners.answers import MOST_REDIRECTS, Answer
-from crawler.manners.fetcher import Fetcher
-from crawler.manners.turns import Turn
-from crawler.outcomes import FetchError, Outcome, Reason, Via, clipped
-from crawler.reading import orders
-from crawler.topics import topics_of
-from crawler.urls import (
+from base.errors import DocumentError
+from base.times import spell_time
+from base.urls import (
     absolute_url,
     is_document,
     is_oai_endpoint,
@@ -31,7 +19,19 @@ from crawler.urls import (
     tidy,
     url_id,
 )
-from documents.model import DocumentError
+from crawler import hooks
+from crawler.frontier.choice import Taken
+from crawler.frontier.membership import topics_of
+from crawler.frontier.novelty import Novelty
+from crawler.frontier.priority import Lead, Link, lead_for, plain_lead
+from crawler.frontier.queue import UrlRow
+from crawler.frontier.record import Visit, postpone, record
+from crawler.intake import Intake
+from crawler.manners.answers import MOST_REDIRECTS, Answer
+from crawler.manners.fetcher import Fetcher
+from crawler.manners.turns import Turn
+from crawler.outcomes import FetchError, Outcome, Reason, Via, clipped
+from crawler.parsing import orders
 
 logger = logging.getLogger(__name__)
 

@@ -24,10 +24,10 @@ from sqlalchemy import (
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import OperationalError
 
+from base.errors import GontError, not_moved, require_cluster_extra
+from base.folder import prepare_folder
 from database.migrating import is_current, migrate
 from database.tables import lasting_tables
-from settings.errors import GontError, not_moved, require_cluster_extra
-from settings.folder import prepare_folder
 from settings.load import Settings
 
 SQLITE_FILE = "state.sqlite"

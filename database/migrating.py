@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, create_engine, inspect
 
-from settings.errors import GontError
+from base.errors import GontError
 
 if TYPE_CHECKING:
     from alembic.config import Config

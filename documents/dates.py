@@ -3,7 +3,7 @@
 import datetime
 import re
 
-from documents.model import DocumentError
+from base.errors import DocumentError
 
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[Tt ].*)?)?)?", re.ASCII).fullmatch
 _PACKED = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:T?\d{4}.*)?", re.ASCII).fullmatch

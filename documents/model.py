@@ -2,12 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from settings.errors import GontError
-
-
-class DocumentError(GontError):
-    """One document cannot be used; the others go on."""
-
 
 @dataclass(frozen=True, slots=True)
 class Flag:

@@ -15,8 +15,8 @@ from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from crawler import schedules
-from crawler.schedules import Schedule
+from crawler.jobs import schedules
+from crawler.jobs.schedules import Schedule
 from database.connect import open_database, writing
 from settings.load import Settings
 

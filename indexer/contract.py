@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from settings.errors import GontError
+from base.errors import GontError
 
 Hashes = NDArray[np.uint64]
 
@@ -111,7 +111,7 @@ class StoredDocument:
     withdrawn: str | None
     """The reason, while the document is withdrawn."""
     words: bytes
-    """Open with `indexer.records.unpack_words`."""
+    """Open with `indexer.log.records.unpack_words`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +147,7 @@ class Status:
 
 
 class Index(Protocol):
-    """Get one from `indexer.access.open_index`. Any thread may call any method.
+    """Get one from `indexer.access.opening.open_index`. Any thread may call any method.
 
     A write is durable when it returns; one that cannot be made raises a `GontError` (`disk_full`,
     `write_failed`) and may be repeated. A read that cannot be whole raises `IndexDamaged`.

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer import log
-from indexer.blocks import HIT_ENTRY_BITS, I64, U64, split_hits
+from base.errors import GontError
 from indexer.contract import (
     MOST_HOLDERS,
     Collection,
@@ -14,14 +13,15 @@ from indexer.contract import (
     Submission,
     Verdict,
 )
-from indexer.derive import Filing, filing, url_label
-from indexer.entries import Alias, DocumentEntry, Entry, Head, Ranges
-from indexer.fingerprints import SHINGLE_WORDS, distinct, shingles
-from indexer.log import Record
-from indexer.postings import Postings
-from indexer.records import keyword_bytes, unpack_words
-from indexer.store import Readable
-from settings.errors import GontError
+from indexer.fingerprints.hashes import SHINGLE_WORDS, distinct, shingles
+from indexer.log import log
+from indexer.log.entries import Alias, DocumentEntry, Entry, Head, Ranges
+from indexer.log.log import Record
+from indexer.log.records import keyword_bytes, unpack_words
+from indexer.postings.blocks import HIT_ENTRY_BITS, I64, U64, split_hits
+from indexer.postings.derive import Filing, filing, url_label
+from indexer.postings.postings import Postings
+from indexer.stores.store import Readable
 
 PROBES = 48
 _PROBE_SLACK = 0.35

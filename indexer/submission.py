@@ -3,10 +3,10 @@
 import secrets
 
 from documents.model import Document
-from documents.words import Words
+from documents.text.words import Words
 from indexer.contract import Description, Submission
-from indexer.records import pack_words
-from indexer.texts import pack_text
+from indexer.log.records import pack_words
+from indexer.log.texts import pack_text
 
 
 def prepare(document: Document, words: Words, packed_text: bytes | None = None) -> Submission:

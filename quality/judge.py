@@ -6,15 +6,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from documents.model import Document
-from documents.words import Words
-from quality.features import LANGUAGES, Floats, features_of
-from quality.fluency import word_pairs
-from quality.genre import GENRES, Neighbours, genre_model, mask_of, probabilities, unwantedness
+from documents.text.words import Words
+from quality.genre.features import LANGUAGES, Floats, features_of
+from quality.genre.fluency import word_pairs
+from quality.genre.model import (
+    GENRES,
+    Neighbours,
+    genre_model,
+    mask_of,
+    probabilities,
+    unwantedness,
+)
 from quality.language import detect_language
 from quality.lexicon import lexicon
 from quality.rules import RULES
 from quality.sample import Sample, take_sample
-from quality.topic import TopicModel
+from quality.topic.model import TopicModel
 from quality.verdict import Judgement, Reason
 from settings.quality import Genre, QualitySettings
 

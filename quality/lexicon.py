@@ -21,7 +21,7 @@ class Lexicon:
     meanings: NDArray[np.int8]
     """Vectors that are close for words of like meaning, across the three languages too."""
     fields: NDArray[np.int8]
-    """How strongly the word points to each of `quality.themes.FIELDS`."""
+    """How strongly the word points to each of `quality.topic.themes.FIELDS`."""
     field_scales: NDArray[np.float16]
     """What to multiply each of those by."""
 

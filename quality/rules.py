@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from documents import stop_words
+from documents.text import stop_words
 from quality.sample import Sample
 from quality.tokens import hashes_of, is_among
 from quality.verdict import Reason

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from documents.words import Words
+from documents.text.words import Words
 from quality import markers
 from quality.tokens import Hashes, Tokens, hashes_of, is_among, tokens_of
 

@@ -6,12 +6,12 @@ from itertools import chain, islice
 
 import msgspec
 
-from documents.model import Document, DocumentError, Failure
-from documents.workers import WorkerPool, run_ahead
-from indexer.access import worker_index
+from base.errors import DocumentError, GontError
+from base.workers import WorkerPool, run_ahead
+from documents.model import Document, Failure
+from indexer.access.opening import worker_index
 from indexer.contract import Index
-from search.report import Options
-from settings.errors import GontError
+from search.report.model import Options
 from settings.load import Settings
 
 _CHUNK_CHARACTERS = 300_000
@@ -79,7 +79,7 @@ def _chunks(documents: Iterable[Document | Failure]) -> Iterator[_Chunk]:
 
 def _get_ready() -> None:
     import_module("search.check")
-    import_module("documents.tokeniser").split_words("Загрузим словарь.")
+    import_module("documents.text.tokeniser").split_words("Загрузим словарь.")
 
 
 def _work(chunk: _Chunk, options: Options, settings: Settings) -> list[bytes | Failure]:

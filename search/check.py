@@ -3,15 +3,16 @@
 import numpy as np
 from msgspec.structs import asdict
 
-from documents.model import Document, DocumentError
-from documents.tokeniser import split_words
+from base.errors import DocumentError
+from documents.model import Document
+from documents.text.tokeniser import split_words
 from indexer.contract import Index
-from indexer.fingerprints import distinct, shingles
+from indexer.fingerprints.hashes import distinct, shingles
 from search.findings import search_collections
-from search.joining import in_utf16, join
-from search.report import Comparison, Findings, Options, Report, Source, SourceId, Subject
+from search.paper.subject import match_of, prepare
+from search.report.joining import in_utf16, join
+from search.report.model import Comparison, Findings, Options, Report, Source, SourceId, Subject
 from search.scope import scope_of
-from search.subject import match_of, prepare
 from settings.check import CheckSettings
 
 

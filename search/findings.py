@@ -6,15 +6,15 @@ from itertools import islice
 
 import numpy as np
 
+from base.errors import GontError
 from indexer.contract import Collection, CollectionKind, Index, StoredDocument
-from indexer.records import unpack_words
+from indexer.log.records import unpack_words
 from search.alignment.sides import Mask
-from search.candidates import RIVAL_MERIT, Candidates, probes_of, rank
-from search.provenance import is_excluded, source_of
-from search.report import Findings, Problem, Source
-from search.stock import stock_in_index
-from search.subject import Checked, match_of
-from settings.errors import GontError
+from search.candidates.ranking import RIVAL_MERIT, Candidates, probes_of, rank
+from search.candidates.stock import stock_in_index
+from search.paper.subject import Checked, match_of
+from search.report.model import Findings, Problem, Source
+from search.report.provenance import is_excluded, source_of
 
 _BATCH = 64
 """Documents fetched in one call, which bounds the memory."""

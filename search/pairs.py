@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
+from base.errors import DocumentError, GontError
+from base.workers import WorkerPool
 from documents.decoding import decode_text
-from documents.model import Document, DocumentError, Failure
-from documents.sources import read_paths
-from documents.workers import WorkerPool
+from documents.inputs import read_paths
+from documents.model import Document, Failure
 from search.check import compare
-from search.report import Comparison, Options
-from settings.errors import GontError
+from search.report.model import Comparison, Options
 from settings.load import Settings
 
 _REMEMBERED_PATHS = 64

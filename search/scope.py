@@ -1,8 +1,8 @@
 """What part of the index a check may see."""
 
+from base.errors import GontError
 from indexer.contract import Collection, Index
-from search.report import Options
-from settings.errors import GontError
+from search.report.model import Options
 
 
 def scope_of(index: Index, options: Options) -> tuple[list[Collection], int]:

@@ -12,10 +12,10 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from base.errors import GontError
 from settings.check import CheckSettings
 from settings.crawl import CrawlSettings
 from settings.database import DatabaseSettings
-from settings.errors import GontError
 from settings.expand import ExpandSettings
 from settings.index import IndexSettings
 from settings.quality import QualitySettings

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from crawler.frontier import tally, traps
+from crawler.frontier.membership import is_accepted
 from crawler.frontier.queue import UPDATE_URL, UrlRow, requeue, rerank
 from crawler.manners.blocks import is_blocked
 from crawler.manners.pacing import LEASE_COLUMNS, UPDATE_SITE, Lease
 from crawler.outcomes import Outcome, Reason, State, Via
-from crawler.topics import is_accepted
 from database.tables.frontier import shapes, urls
 from database.tables.sites import sites
 from settings.crawl import CrawlSettings

@@ -24,7 +24,7 @@ from sqlalchemy import (
     update,
 )
 
-from crawler.frontier.leads import Lead
+from crawler.frontier.priority import Lead
 from crawler.outcomes import State
 from database.connect import upsert
 from database.tables.frontier import shapes, urls

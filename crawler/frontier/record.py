@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, func, select, update
 
+from base.urls import site_of
 from crawler.frontier import revisits, tally, traps
-from crawler.frontier.leads import Lead, Link
+from crawler.frontier.membership import is_accepted, move_seed
+from crawler.frontier.priority import Lead, Link
 from crawler.frontier.queue import UPDATE_URL, Route, UrlRow, enqueue, lock_sites, rerank
 from crawler.manners.pacing import UPDATE_SITE
 from crawler.outcomes import Outcome, Reason, State, Via
-from crawler.topics import is_accepted, move_seed
-from crawler.urls import site_of
 from database.connect import upsert
 from database.tables.frontier import shapes, urls
 from database.tables.runs import runs

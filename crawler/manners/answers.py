@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from base.urls import absolute_url
 from crawler.outcomes import Reason
-from crawler.urls import absolute_url
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MOST_REDIRECTS = 10

@@ -4,11 +4,11 @@ import time
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, literal, or_, select
 
+from base.errors import GontError
+from base.urls import site_of, typed_url
 from crawler.outcomes import clipped
-from crawler.urls import site_of, typed_url
 from database.connect import upsert
 from database.tables.sites import blocks
-from settings.errors import GontError
 
 
 def covers(block: ColumnElement[str], site: ColumnElement[str]) -> ColumnElement[bool]:

@@ -17,10 +17,10 @@ from scrapy.exceptions import NotSupported
 from scrapy.http import Response
 from yarl import URL
 
-from crawler.manners.guard import AddressGuard
+from base.address_guard import AddressGuard
+from base.errors import GontError
 from crawler.outcomes import FetchError, Reason
 from settings.crawl import CrawlSettings
-from settings.errors import GontError
 
 DNS_SECONDS = 300
 DNS_ENTRIES = 50_000
@@ -47,6 +47,8 @@ class GuardedResolver(AbstractResolver):
                 found = await asyncio.wait_for(asked, self._seconds)
             except TimeoutError:
                 raise FetchError(Reason.DNS, f"Looking up {host} took too long.") from None
+            except GontError as error:
+                raise FetchError(Reason(error.code), error.message) from None
             if len(self._known) > DNS_ENTRIES:
                 self._known.clear()
             self._known[host] = time.time() + DNS_SECONDS, found
@@ -75,7 +77,10 @@ def open_session(
     settings: CrawlSettings, resolver: GuardedResolver, agent: str
 ) -> aiohttp.ClientSession:
     def guarded_socket(address: tuple[Any, ...]) -> socket.socket:
-        resolver.guard.require(address[4][0])
+        try:
+            resolver.guard.require(address[4][0])
+        except GontError as error:
+            raise FetchError(Reason(error.code), error.message) from None
         return socket.socket(*address[:3])
 
     connector = aiohttp.TCPConnector(

@@ -10,14 +10,14 @@ from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
 from sqlalchemy import Connection, select
 
+from base.urls import host_of, origin_of
+from crawler.jobs.runs import Run
 from crawler.manners import pacing
 from crawler.manners.answers import MOST_REDIRECTS, Answer
 from crawler.manners.download import GuardedResolver, open_session
 from crawler.manners.robots import LARGEST_BYTES, Robots
 from crawler.manners.turns import Turn, Waiting
 from crawler.outcomes import FetchError, Reason
-from crawler.runs import Run
-from crawler.urls import host_of, origin_of
 from database.connect import upsert
 from database.tables.sites import robots_files
 from settings.section import MIB
@@ -57,7 +57,7 @@ class Fetcher:
     ) -> Answer:
         """The answer, of any status, after the redirects that `follow` agrees to.
 
-        `url` is as `crawler.urls` spells it. Raises `FetchError` if there is no answer, or if
+        `url` is as `base.urls` spells it. Raises `FetchError` if there is no answer, or if
         manners forbid asking in this run. Nothing is tried twice.
         """
         turn = turn or Turn(self.run, self.waiting)

@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, case, insert, select, update
 
+from base.urls import origin_of, site_of
 from crawler.manners.blocks import is_blocked
 from crawler.manners.robots import LONGEST_DELAY
 from crawler.outcomes import FetchError, Reason
-from crawler.urls import origin_of, site_of
 from database.connect import upsert
 from database.tables.runs import request_log
 from database.tables.sites import addresses, sites

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 from weakref import WeakValueDictionary
 
-from crawler.clock import spell_time
+from base.times import spell_time
+from base.urls import site_of
+from crawler.jobs.runs import Run
 from crawler.manners import pacing
 from crawler.manners.answers import Answer
 from crawler.manners.pacing import Lease
 from crawler.outcomes import FetchError, Reason
-from crawler.runs import Run
-from crawler.urls import site_of
 
 LEASE_POLL_SECONDS = 0.05
 

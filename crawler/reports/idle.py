@@ -2,10 +2,10 @@
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from crawler.clock import spell_time
+from base.times import spell_time
+from crawler.frontier.membership import is_accepted
 from crawler.manners.blocks import is_blocked
 from crawler.outcomes import State
-from crawler.topics import is_accepted
 from database.tables.frontier import urls
 from database.tables.runs import run_counts
 from database.tables.sites import sites

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, select, true
 
-from crawler.clock import spell_if_set, spell_time
+from base.errors import GontError
+from base.times import spell_if_set, spell_time
 from crawler.outcomes import Ending, Outcome
 from database.tables.runs import run_counts, runs
 from database.tables.sites import sites
-from settings.errors import GontError
 
 
 @dataclass(frozen=True, slots=True)

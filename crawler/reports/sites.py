@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, literal, select
 
-from crawler.clock import spell_if_set, spell_time
+from base.times import spell_if_set, spell_time
+from base.urls import site_of, typed_url
+from crawler.frontier.membership import Status, is_accepted
 from crawler.manners.blocks import blocks_on, covers
 from crawler.outcomes import Reason
-from crawler.topics import Status, is_accepted
-from crawler.urls import site_of, typed_url
 from database.tables.runs import request_log, runs
 from database.tables.sites import blocks, robots_files, sites
 from database.tables.topics import topic_sites, topics

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from crawler.clock import spell_time
+from base.times import spell_time
+from base.urls import may_be_text, origin_of, site_of, typed_url, url_id
+from crawler.frontier.membership import Status, is_accepted
 from crawler.frontier.queue import UrlRow
 from crawler.manners.blocks import blocks_on
 from crawler.manners.robots import Robots
 from crawler.outcomes import Outcome, State, Via
-from crawler.topics import Status, is_accepted
-from crawler.urls import may_be_text, origin_of, site_of, typed_url, url_id
 from database.connect import open_database
 from database.tables.frontier import urls
 from database.tables.sites import robots_files, site_links, sites

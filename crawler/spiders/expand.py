@@ -2,9 +2,9 @@
 
 from scrapy.exceptions import CloseSpider
 
-from crawler.curation.expansion import start_expansion
+from base.errors import GontError
+from crawler.jobs.expand import start_expansion
 from crawler.spiders.polite import PoliteSpider
-from settings.errors import GontError
 from settings.load import load_settings
 
 

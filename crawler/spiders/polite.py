@@ -11,9 +11,9 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings as ScrapySettings
 
+from crawler.jobs.runs import Run
 from crawler.manners.fetcher import Fetcher
 from crawler.outcomes import Ending
-from crawler.runs import Run
 
 Result = TypeVar("Result")
 Job = Callable[[Fetcher], Awaitable[Result]]

@@ -2,12 +2,12 @@
 
 from scrapy.exceptions import CloseSpider
 
-from crawler.budget import Budget
-from crawler.crawl import start_crawl
+from base.errors import GontError
+from crawler.jobs.budget import Budget
+from crawler.jobs.crawl import start_crawl
 from crawler.outcomes import Ending
 from crawler.reports.runs import run_summary
 from crawler.spiders.polite import PoliteSpider
-from settings.errors import GontError
 from settings.load import load_settings
 
 

@@ -11,11 +11,18 @@ from settings.reading import ReadingSettings
 
 __all__ = ["Format", "checked", "read_document", "sniff"]
 
-_PARSED = (
-    *(Format.HTML, Format.PDF, Format.DOCX, Format.DOC, Format.RTF),
-    *(Format.ODT, Format.PPTX, Format.PPT, Format.EPUB),
-)
-"""Each has a module of its name here, with `read(name, data, settings)`."""
+_READERS = {
+    Format.HTML: "html.page",
+    Format.EPUB: "html.epub",
+    Format.PDF: "pdf",
+    Format.DOCX: "office.docx",
+    Format.DOC: "office.doc",
+    Format.RTF: "office.rtf",
+    Format.ODT: "office.odt",
+    Format.PPTX: "office.pptx",
+    Format.PPT: "office.ppt",
+}
+"""The module that has each format's `read(name, data, settings)`."""
 _LONGEST_FIELD = 1000
 
 
@@ -25,7 +32,7 @@ def read_document(
     """Read one whole document in this process, or raise `DocumentError`.
 
     `main_only` takes of a web page only its main text, as a crawl does.
-    A parser may hang or crash, so call this in a worker; `documents.sources` does.
+    A parser may hang or crash, so call this in a worker; `documents.inputs` does.
     """
     if len(data) > settings.max_bytes:
         raise errors.over_limit("too_large", "max_bytes", settings.max_bytes, "bytes")
@@ -36,9 +43,9 @@ def read_document(
         raise errors.encrypted()
     if kind is Format.PICTURE:
         raise errors.picture_only("A scan is read if it is saved as a PDF.")
-    if kind not in _PARSED:
+    if kind not in _READERS:
         raise errors.unsupported()
-    reader = importlib.import_module(f"{__name__}.{kind}")
+    reader = importlib.import_module(f"{__name__}.{_READERS[kind]}")
     with errors.as_damage(kind):
         if main_only and kind is Format.HTML:
             return checked(reader.read_html(name, reader.parse_html(data), main_only), settings)

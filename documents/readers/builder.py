@@ -7,7 +7,7 @@ from itertools import pairwise
 from documents.dates import date_if_clear
 from documents.model import Document, Flag
 from documents.readers import one_line
-from documents.readers.seams import lost_spaces
+from documents.readers.hidden_letters import lost_spaces
 from documents.readers.visibility import Look
 
 HIDDEN_TEXT = "hidden_text"

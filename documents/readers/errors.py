@@ -3,8 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from documents.model import DocumentError
-from settings.errors import GontError
+from base.errors import DocumentError, GontError
 from settings.section import MIB
 
 

@@ -11,8 +11,8 @@ import sys
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, print_json, warn
-from settings.errors import GontError
 
 
 def _global_options(data: Data = None) -> None:

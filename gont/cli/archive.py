@@ -9,7 +9,7 @@ import typer
 from gont.cli.common import Data, Json, print_result, progress_bar, settings_for, warn
 
 if TYPE_CHECKING:
-    from indexer.verifying import Fault
+    from indexer.maintenance.verify import Fault
     from settings.load import Settings
 
 app = typer.Typer()
@@ -47,8 +47,8 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Copy the index, the SQL state and the settings; into an earlier backup, only what is new."""
-    from gont.backups import back_up
-    from indexer.access import open_index
+    from gont.actions.backup import back_up
+    from indexer.access.opening import open_index
 
     settings = settings_for(data)
     with open_index(settings) as index, progress_bar("Backing up") as progress:
@@ -65,11 +65,11 @@ def restore(
     source: Annotated[Path, typer.Argument(metavar="SRC")], data: Data = None, as_json: Json = False
 ) -> None:
     """Fill a new data folder from a backup."""
-    from gont import backups
+    from gont.actions.backup import restore as restore_backup
 
     settings = settings_for(data)
     with progress_bar("Restoring") as progress:
-        copied = backups.restore(source, settings, progress)
+        copied = restore_backup(source, settings, progress)
     line = f"Restored version {copied.version}, with {copied.documents} documents."
     print_result(as_json, line, asdict(copied))
 
@@ -77,9 +77,9 @@ def restore(
 @app.command()
 def rebuild(data: Data = None, as_json: Json = False) -> None:
     """Hash every kept text again with the current recipe, beside the old index, then switch."""
-    from documents.workers import WorkerPool
-    from indexer import rebuilding
-    from indexer.access import open_index
+    from base.workers import WorkerPool
+    from indexer.access.opening import open_index
+    from indexer.maintenance.rebuild import rebuild as rebuild_index
 
     settings = settings_for(data)
     with (
@@ -87,7 +87,7 @@ def rebuild(data: Data = None, as_json: Json = False) -> None:
         WorkerPool(settings.workers) as pool,
         progress_bar("Rebuilding") as progress,
     ):
-        rebuilt = rebuilding.rebuild(index, settings, pool, progress)
+        rebuilt = rebuild_index(index, settings, pool, progress)
     print_result(as_json, f"Rebuilt up to version {rebuilt.version}.", asdict(rebuilt))
     for name, count in rebuilt.hashes_only.items():
         warn(
@@ -100,20 +100,21 @@ def rebuild(data: Data = None, as_json: Json = False) -> None:
 @app.command()
 def move(data: Data = None, as_json: Json = False) -> None:
     """Move this folder's data to the PostgreSQL and Kvrocks that its settings name."""
-    from gont import moving
+    from gont.actions.move import KEPT_AS
+    from gont.actions.move import move as move_folder
 
     with progress_bar("Moving") as progress:
-        moved = moving.move(settings_for(data), progress)
+        moved = move_folder(settings_for(data), progress)
     line = (
         f"Moved and verified {moved.documents} documents{' and the SQL state' * moved.state}. "
-        f"The folder's own copies are now named {moving.KEPT_AS.format('*')}."
+        f"The folder's own copies are now named {KEPT_AS.format('*')}."
     )
     nothing = "This folder has nothing left to move."
     print_result(as_json, line if moved.documents or moved.state else nothing, asdict(moved))
 
 
 def _print_faults(settings: "Settings", as_json: bool) -> list["Fault"]:
-    from gont.verifying import faults_in
+    from gont.actions.verify import faults_in
 
     faults = []
     with progress_bar("Verifying") as progress:
@@ -126,7 +127,7 @@ def _print_faults(settings: "Settings", as_json: bool) -> list["Fault"]:
 def _repair(
     settings: "Settings", faults: list["Fault"], backup: Path | None, lossy: bool, as_json: bool
 ) -> None:
-    from gont.verifying import repair
+    from gont.actions.verify import repair
 
     with progress_bar("Repairing") as progress:
         mended = repair(settings, faults, backup, lossy, progress)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, Json, Paths, print_failure, print_table, say, settings_for, warn
-from settings.errors import GontError
 
 if TYPE_CHECKING:
+    from base.workers import WorkerPool
     from documents.model import Document, Failure
-    from documents.workers import WorkerPool
     from indexer.contract import Index
-    from search.report import Options, Report
+    from search.report.model import Options, Report
     from settings.load import Settings
 
 app = typer.Typer()
@@ -82,10 +82,10 @@ def check(
 
     from msgspec.structs import replace
 
+    from base.workers import WorkerPool
     from documents.dates import iso_date
-    from documents.sources import read_paths
-    from documents.workers import WorkerPool
-    from indexer.access import open_index
+    from documents.inputs import read_paths
+    from indexer.access.opening import open_index
     from search.batch import Batch
     from search.scope import scope_of
 
@@ -130,7 +130,7 @@ def compare(
     if len(paths) != (0 if pairs else 2):
         raise typer.BadParameter("Give either two paths or --pairs FILE.")
 
-    from documents.workers import WorkerPool
+    from base.workers import WorkerPool
     from search.pairs import compare_pairs, read_pairs
 
     settings, options = settings_for(data), _options(keep_part, smallest_match, offsets)
@@ -157,8 +157,8 @@ def edit(
     import msgspec
 
     from documents.decoding import decode_text
-    from search.joining import edit_report, parse_report
-    from search.report import Edit
+    from search.report.joining import edit_report, parse_report
+    from search.report.model import Edit
 
     actions = {"off": off, "on": on, "borrowed": borrowed, "cited": cited, "own": own}
     edits = []
@@ -172,7 +172,7 @@ def edit(
 
 
 def _options(kept: list[Part] | None, smallest_match: int | None, offsets: Unit) -> "Options":
-    from search.report import Options, PartKind
+    from search.report.model import Options, PartKind
 
     return Options(
         exclude_parts=tuple(kind for kind in PartKind if kind not in (kept or ())),
@@ -192,7 +192,7 @@ def _with_pages(
 
     from documents.model import Document
     from gont.web.pages.standalone import write_report
-    from search.joining import parse_report
+    from search.report.joining import parse_report
 
     for number, (document, result) in enumerate(results, 1):
         yield result
@@ -213,7 +213,7 @@ def _noting_sites(
     """Curators rank sites by how often checks match them."""
     import msgspec
 
-    from search.report import Report
+    from search.report.model import Report
 
     matched = []
     for result in results:
@@ -222,7 +222,7 @@ def _noting_sites(
             sources = msgspec.json.decode(result, type=Report).sources
             matched.append([url for source in sources for url in source.urls])
     if matched:
-        from crawler.curation.matches import note_matches
+        from crawler.topics.matches import note_matches
 
         note_matches(settings, matched)
 
@@ -231,7 +231,7 @@ def _print_all(results: "Iterable[Report | bytes | Failure]", as_json: bool) -> 
     import msgspec
 
     from documents.model import Failure
-    from search.report import Report
+    from search.report.model import Report
 
     failed = False
     for result in results:
@@ -254,7 +254,7 @@ def _print_all(results: "Iterable[Report | bytes | Failure]", as_json: bool) -> 
 def _describe(report: "Report") -> None:
     from collections import Counter
 
-    from search.report import Comparison
+    from search.report.model import Comparison
 
     shares = (
         f"{kind} {getattr(report, kind):.1%}" for kind in ("borrowed", "cited", "own", "original")

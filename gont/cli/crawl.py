@@ -43,10 +43,10 @@ def crawl(
     as_json: Json = False,
 ) -> None:
     """Fetch and index what is due on the accepted sites, then exit."""
-    from crawler.budget import Budget
+    from base.workers import WorkerPool
+    from crawler.jobs.budget import Budget
     from crawler.outcomes import Ending
-    from crawler.reading.orders import warm_workers
-    from documents.workers import WorkerPool
+    from crawler.parsing.orders import warm_workers
 
     settings, budget = settings_for(data), Budget.typed(max_pages, max_time, max_bytes)
     if not settings.crawl.contact and sys.stderr.isatty():
@@ -54,7 +54,7 @@ def crawl(
     with WorkerPool(settings.workers) as workers, _progress_display(budget.pages) as show:
         # One starts on another core while this process is still importing.
         warm_workers(workers, settings.reading, 1)
-        from crawler.crawl import crawl
+        from crawler.jobs.crawl import crawl
 
         summary = crawl(settings, topic, budget, revisit, show, workers)
     _print_summary(summary, as_json)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, Json, print_result, settings_for, warn
-from settings.errors import GontError
 
 if TYPE_CHECKING:
-    from indexer.wire import OwnedIndex
+    from indexer.access.wire import OwnedIndex
 
 app = typer.Typer()
 
@@ -27,8 +27,8 @@ def withdraw(
     as_json: Json = False,
 ) -> None:
     """Hide documents from all reports. Without arguments, list the hidden ones."""
-    from indexer import log
-    from indexer.access import open_index
+    from indexer.access.opening import open_index
+    from indexer.log import log
 
     if documents and not undo and not reason.strip():
         raise GontError("no_reason", 'Say why, for the record: --reason "…".')
@@ -65,9 +65,9 @@ def export(
 
     import msgspec
 
-    from indexer.access import open_index
-    from indexer.exporting import exported
-    from settings.folder import whole_file
+    from base.folder import whole_file
+    from indexer.access.opening import open_index
+    from indexer.maintenance.export import exported
 
     if file and file.exists():
         raise GontError("file_exists", f"{file} exists. Name a new file.")

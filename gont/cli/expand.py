@@ -12,7 +12,7 @@ from gont.cli.review import print_sites
 from gont.cli.seeds import Topic
 
 if TYPE_CHECKING:
-    from crawler.curation.expansion import Expansion
+    from crawler.jobs.expand import Expansion
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def expand(
     as_json: Json = False,
 ) -> None:
     """Find new sites around a topic's seeds, best first, and accept the clear ones."""
-    from crawler.curation.expansion import expand
+    from crawler.jobs.expand import expand
 
     with progress_bar("Sites") as tell:
         result = expand(settings_for(data), topic, revisit, lambda p: tell(p.visited, p.planned))

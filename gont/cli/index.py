@@ -42,12 +42,12 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Gate and index documents, in order. A line is printed once its document is durable."""
+    from base.workers import WorkerPool
+    from documents.inputs import read_paths
     from documents.model import Failure
-    from documents.sources import read_paths
-    from documents.workers import WorkerPool
-    from gont.adding import add_corpus
-    from indexer.access import open_index
-    from indexer.archive import collection_named
+    from gont.actions.add import add_corpus
+    from indexer.access.opening import open_index
+    from indexer.index import collection_named
 
     settings = settings_for(data)
     counts: Counter[str] = Counter()
@@ -75,7 +75,7 @@ def add(
 @app.command()
 def status(data: Data = None, as_json: Json = False) -> None:
     """What the index holds."""
-    from indexer.access import open_index
+    from indexer.access.opening import open_index
 
     settings = settings_for(data)
     with open_index(settings) as index:
@@ -102,7 +102,7 @@ def status(data: Data = None, as_json: Json = False) -> None:
 @collections.command("list")
 def list_collections(data: Data = None, as_json: Json = False) -> None:
     """The collections, with their sizes."""
-    from indexer.access import open_index
+    from indexer.access.opening import open_index
 
     with open_index(settings_for(data)) as index:
         rows = [_collection_row(each) for each in index.status().collections]
@@ -122,7 +122,7 @@ def add_collection(
     as_json: Json = False,
 ) -> None:
     """Make a collection: gated, submitted (it has no gate) or citation (its matches are cited)."""
-    from indexer.access import open_index
+    from indexer.access.opening import open_index
     from indexer.contract import CollectionKind
 
     with open_index(settings_for(data)) as index:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import (
     Data,
     Json,
@@ -18,10 +19,9 @@ from gont.cli.common import (
     settings_for,
     warn,
 )
-from settings.errors import GontError
 
 if TYPE_CHECKING:
-    from quality.retraining import Retraining
+    from quality.genre.retraining import Retraining
     from settings.load import Settings
     from settings.quality import Genre
 
@@ -46,15 +46,15 @@ def judge(
     as_json: Json = False,
 ) -> None:
     """Say what the crawler would decide about each document, and why."""
-    from crawler.corrections import base_policy
+    from crawler.topics.corrections import base_policy
     from documents.model import Failure
-    from gont.judging import judge_paths
+    from gont.actions.judge import judge_paths
 
     settings = settings_for(data)
     if topic is None:
         policy = base_policy(settings)
     else:
-        from crawler.curation.policy import topic_policy
+        from crawler.topics.policy import topic_policy
 
         policy = topic_policy(settings, topic)
     counts: Counter[str] = Counter()
@@ -112,7 +112,7 @@ def retrain(
     as_json: Json = False,
 ) -> None:
     """Teach the genre model the overruled verdicts, and score it. Only --apply changes anything."""
-    from crawler.corrections import base_policy, put_in_effect
+    from crawler.topics.corrections import base_policy, put_in_effect
 
     settings = settings_for(data)
     if undo and apply:
@@ -121,8 +121,8 @@ def retrain(
         put_in_effect(settings, None)
         print_result(as_json, "The shipped genre model is in effect.", {"applied": False})
         return
-    from gont.judging import teaching_texts
-    from quality import retraining
+    from gont.actions.judge import teaching_texts
+    from quality.genre import retraining
 
     corrections, textless = teaching_texts(settings)
     for url in textless:
@@ -156,9 +156,9 @@ def _correct(
     settings: "Settings", named: list[str], keep: bool | None, genre: "Genre | None", as_json: bool
 ) -> bool:
     """Whether all went well. `keep` is None to undo."""
-    from crawler import corrections
+    from crawler.topics import corrections
     from documents.model import Failure
-    from gont.judging import subjects_of
+    from gont.actions.judge import subjects_of
 
     went_well = True
     for subject in subjects_of(named, settings):
@@ -180,7 +180,7 @@ def _correct(
 
 
 def _list_corrections(settings: "Settings", as_json: bool) -> None:
-    from crawler.corrections import stored_corrections
+    from crawler.topics.corrections import stored_corrections
 
     rows = stored_corrections(settings)
     if as_json:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, Json, print_json, print_result, print_table, say, settings_for
-from settings.errors import GontError
 
 group = typer.Typer(help="Import and study lists of links between sites.", no_args_is_help=True)
 app = typer.Typer()
@@ -29,7 +29,7 @@ def import_files(
     as_json: Json = False,
 ) -> None:
     """Let expansions know who links to whom: two columns, or Common Crawl's host graph."""
-    from crawler.curation.importing import import_links
+    from crawler.graph.importing import import_links
 
     done = import_links(settings_for(data), files, vertices or ())
     which = " to and from the topics' sites" * done.only_around_sites
@@ -46,8 +46,8 @@ def components(
     as_json: Json = False,
 ) -> None:
     """Find the strongly connected components of a two-column edge list. Stores nothing."""
-    from crawler.curation.edge_lists import TwoColumns, files_in
-    from crawler.curation.graph import SiteGraph
+    from crawler.graph.components import SiteGraph
+    from crawler.graph.edge_lists import TwoColumns, files_in
 
     sites: dict[str, int] = {}
     lists = [TwoColumns(path, numbered=True) for path in files_in(files)]

@@ -14,7 +14,7 @@ from gont.cli.seeds import Topic, rounded
 from gont.cli.sites import group
 
 if TYPE_CHECKING:
-    from crawler.curation.review import Site
+    from crawler.topics.review import Site
 
 
 class Export(StrEnum):
@@ -37,7 +37,7 @@ def list_all(
     as_json: Json = False,
 ) -> None:
     """List a topic's sites, best first."""
-    from crawler.curation.review import list_sites
+    from crawler.topics.review import list_sites
 
     found = list_sites(settings_for(data), topic, "pending" if queue else status)
     if as_json:
@@ -74,8 +74,8 @@ def export(
     data: Data = None,
 ) -> None:
     """Write the review queue as CSV, or the site graph as GraphML."""
-    from crawler.curation.exports import graphml, sites_csv
-    from crawler.curation.review import list_sites, site_graph
+    from crawler.reports.exports import graphml, sites_csv
+    from crawler.topics.review import list_sites, site_graph
 
     ending = file.suffix.lower() if file else ""
     if kind is None and ending not in ("", ".csv", ".graphml", ".xml"):
@@ -122,7 +122,7 @@ def _score(site: "Site") -> str:
 
 
 def _decide(topic: str, typed: list[str], accept: bool, data: Path | None, as_json: bool) -> None:
-    from crawler.curation.review import decide
+    from crawler.topics.review import decide
 
     for site in decide(settings_for(data), topic, typed, accept):
         kept = " Its documents stay indexed; `gont withdraw` hides them." * (

@@ -28,8 +28,8 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Store a cron line for a topic. Adding the same line again changes its budgets."""
-    from crawler.budget import Budget
-    from crawler.schedules import add_schedule
+    from crawler.jobs.budget import Budget
+    from crawler.jobs.schedules import add_schedule
     from database.connect import open_database, writing
 
     budget = Budget.typed(max_pages, max_time, max_bytes)
@@ -42,7 +42,7 @@ def add(
 @group.command("list")
 def show(data: Data = None, as_json: Json = False) -> None:
     """List the schedules, with the next time and the last result of each."""
-    from crawler.schedules import list_schedules
+    from crawler.jobs.schedules import list_schedules
     from database.connect import open_database
 
     with open_database(settings_for(data)).connect() as connection:
@@ -64,7 +64,7 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Remove a schedule, and stop its run if there is one."""
-    from crawler.schedules import remove_schedule
+    from crawler.jobs.schedules import remove_schedule
     from database.connect import open_database, writing
 
     with writing(open_database(settings_for(data))) as connection:

@@ -10,7 +10,7 @@ import typer
 from gont.cli.common import Data, Json, print_json, print_result, print_table, say, settings_for
 
 if TYPE_CHECKING:
-    from crawler.curation.seeds import SeedRow
+    from crawler.seeds.seeds import SeedRow
 
 group = typer.Typer(help="Give a topic its first sites.", no_args_is_help=True)
 app = typer.Typer()
@@ -28,7 +28,7 @@ def add(
     topic: Topic, urls: Urls, catalog: Catalog = False, data: Data = None, as_json: Json = False
 ) -> None:
     """Accept sites for a topic, which is made if it is new."""
-    from crawler.curation.seeds import add_seeds
+    from crawler.seeds.seeds import add_seeds
 
     _print_rows(add_seeds(settings_for(data), topic, urls, catalog), catalog, as_json)
 
@@ -42,8 +42,8 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Add the addresses in a list, a CSV file, an xlsx workbook or a browser's bookmarks."""
-    from crawler.curation.seed_files import LARGEST_BYTES
-    from crawler.curation.seeds import import_seeds
+    from crawler.seeds.files import LARGEST_BYTES
+    from crawler.seeds.seeds import import_seeds
 
     rows = import_seeds(settings_for(data), topic, file.read(LARGEST_BYTES + 1), catalog)
     _print_rows(rows, catalog, as_json)
@@ -52,7 +52,7 @@ def import_file(
 @group.command()
 def remove(topic: Topic, urls: Urls, data: Data = None, as_json: Json = False) -> None:
     """Forget seeds or catalogs. `sites reject` also keeps a site from being found again."""
-    from crawler.curation.seeds import remove_seeds
+    from crawler.seeds.seeds import remove_seeds
 
     for name in remove_seeds(settings_for(data), topic, urls):
         print_result(as_json, f"Removed {name}.", {"removed": name})
@@ -61,7 +61,7 @@ def remove(topic: Topic, urls: Urls, data: Data = None, as_json: Json = False) -
 @group.command("list")
 def list_all(topic: Topic, data: Data = None, as_json: Json = False) -> None:
     """List a topic's seeds, and the catalog page that gave each."""
-    from crawler.curation.review import list_sites
+    from crawler.topics.review import list_sites
 
     seeds = [site for site in list_sites(settings_for(data), topic, "accepted") if site.seed]
     if as_json:
@@ -75,7 +75,7 @@ def list_all(topic: Topic, data: Data = None, as_json: Json = False) -> None:
 @group.command()
 def rank(topic: Topic, data: Data = None, as_json: Json = False) -> None:
     """Show which seeds matter: each one's own community, and what it adds to the others'."""
-    from crawler.curation.seed_ranking import rank_seeds
+    from crawler.reports.seed_ranking import rank_seeds
 
     ranks = rank_seeds(settings_for(data), topic)
     if as_json:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, Json, print_json, print_result, print_table, say, settings_for
 from gont.cli.index import collections
-from settings.errors import GontError
 
 if TYPE_CHECKING:
     from gont.service.keys import Key
@@ -128,7 +128,7 @@ def connect(
     as_json: Json = False,
 ) -> None:
     """Use a collection on another Gont. Checked texts are sent there; its own stay there."""
-    from crawler.urls import typed_url
+    from base.urls import typed_url
     from database.connect import open_database
     from gont.service.partners import Partner, connect_partner
 
@@ -167,7 +167,7 @@ def remote(data: Data = None, as_json: Json = False) -> None:
 
 
 def _local_collections(settings: "Settings") -> set[str]:
-    from indexer.access import open_index
+    from indexer.access.opening import open_index
 
     with open_index(settings) as index:
         return {each.name for each in index.collections()}
@@ -189,7 +189,7 @@ def _known_collections(settings: "Settings", typed: list[str] | None) -> list[st
 
 
 def _described(key: "Key") -> dict[str, object]:
-    from crawler.clock import spell_if_set
+    from base.times import spell_if_set
 
     return {
         "name": key.name,

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from base.errors import GontError
 from gont.cli.common import Data, Json, print_json, print_table, say, settings_for
-from settings.errors import GontError
 
 group = typer.Typer(help="List, block and review sites.", invoke_without_command=True)
 app = typer.Typer()

@@ -17,10 +17,10 @@ def text(paths: Paths, data: Data = None, as_json: Json = False) -> None:
     """Print the extracted text that a report's offsets refer to."""
     from dataclasses import asdict
 
-    from documents.disguises import find_disguises
+    from base.workers import WorkerPool
+    from documents.inputs import read_paths
     from documents.model import Failure
-    from documents.sources import read_paths
-    from documents.workers import WorkerPool
+    from documents.text.disguises import find_disguises
 
     settings = settings_for(data)
     failed, printed = False, False

@@ -11,8 +11,8 @@ from gont.cli.seeds import Topic, rounded
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from crawler.curation.definition import Definition
-    from crawler.curation.tuning import Effect
+    from crawler.topics.definition import Definition
+    from crawler.topics.tuning import Effect
     from settings.load import Settings
 
 group = typer.Typer(help="Show and tune topics.", no_args_is_help=True)
@@ -27,7 +27,7 @@ _SHOWN_CHANGES = 50
 @group.command("list")
 def list_all(data: Data = None, as_json: Json = False) -> None:
     """List the topics, with the numbers of their sites."""
-    from crawler.curation.overview import list_topics
+    from crawler.reports.topics import list_topics
 
     found = list_topics(settings_for(data))
     if as_json:
@@ -41,8 +41,8 @@ def list_all(data: Data = None, as_json: Json = False) -> None:
 @group.command()
 def show(topic: Topic, data: Data = None, as_json: Json = False) -> None:
     """Show a topic's keywords, given and learnt, its genres, languages and catalogs."""
-    from crawler.curation.overview import describe_topic
-    from crawler.curation.policy import learnt_keywords
+    from crawler.reports.topics import describe_topic
+    from crawler.topics.policy import learnt_keywords
 
     settings = settings_for(data)
     found, learnt = describe_topic(settings, topic), learnt_keywords(settings, topic)
@@ -77,8 +77,8 @@ def set_fields(
     ]
     if all(items is None for items in typed):
         raise typer.BadParameter("Give --keywords, --negative, --genres or --languages.")
-    from crawler.curation.definition import Change
-    from crawler.curation.tuning import change_topic
+    from crawler.topics.definition import Change
+    from crawler.topics.tuning import change_topic
 
     settings = settings_for(data)
     effect = change_topic(settings, topic, Change(*typed), preview)

@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from base.errors import GontError
 from gont.cli.common import print_table, say
 from gont.demo.web import HOST, SmallWeb
-from settings.errors import GontError
 
 TOPIC = "astronomy"
 _SETTINGS = f'[crawl]\ndelay = 0\nallow_networks = ["{HOST}/32"]\n'

@@ -8,26 +8,26 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 from sqlalchemy import Engine
 
-from crawler.clock import spell_time
-from crawler.curation.matches import note_matches
+from base.errors import DocumentError, GontError
+from base.times import spell_time
+from crawler.topics.matches import note_matches
 from database.connect import upsert, writing
 from database.tables.service import submissions
 from documents.dates import iso_date
 from documents.decoding import storable
-from documents.model import Document, DocumentError, Failure
+from documents.inputs import read_upload
+from documents.model import Document, Failure
 from documents.readers import checked, one_line
-from documents.sources import read_upload
 from gont.service import work
+from gont.service.admission import Turn
 from gont.service.keys import Key, digest_of
-from gont.service.lanes import Turn
 from gont.service.model import Check, CheckReport, Order, Result, Status, Upload, described, pack
 from gont.service.partners import Partner, ask_partners, list_partners
-from indexer.archive import collection_named
 from indexer.contract import CollectionKind, CollectionStatus, Index
-from search.joining import join
-from search.provenance import is_after
-from search.report import Findings, Options, Problem, Report, Source
-from settings.errors import GontError
+from indexer.index import collection_named
+from search.report.joining import join
+from search.report.model import Findings, Options, Problem, Report, Source
+from search.report.provenance import is_after
 from settings.load import Settings
 
 PASSING_FAULTS = {

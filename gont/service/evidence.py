@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from base.errors import GontError
 from gont.service.keys import Key
 from indexer.contract import Index
-from search.report import Block, Match, Report, Source, SourceId
-from settings.errors import GontError
+from search.report.model import Block, Match, Report, Source, SourceId
 
 _CONTEXT = 200
 """Characters shown on either side of a passage."""

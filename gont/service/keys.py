@@ -12,9 +12,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, select
 
+from base.errors import GontError
 from database.connect import writing
 from database.tables.service import api_keys, passes
-from settings.errors import GontError
 
 EVERY_COLLECTION = "*"
 _LIVE = api_keys.c.revoked_at.is_(None)

@@ -7,19 +7,19 @@ from typing import Any
 
 from sqlalchemy import Engine, select
 
+from base.errors import GontError
 from database.tables.service import submissions
 from documents.dates import iso_date
 from documents.decoding import storable
 from documents.model import Document, Failure
 from documents.readers import one_line
-from gont.adding import Added, add_documents
+from gont.actions.add import Added, add_documents
+from gont.service.admission import Turn
 from gont.service.checking import Checker
 from gont.service.keys import Key, Role
-from gont.service.lanes import Turn
 from gont.service.model import Upload
-from indexer.archive import collection_named
 from indexer.contract import CollectionKind, Index, Verdict
-from settings.errors import GontError
+from indexer.index import collection_named
 
 
 @dataclass(frozen=True, slots=True)

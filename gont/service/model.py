@@ -12,9 +12,9 @@ import zstandard
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from crawler.clock import spell_time
+from base.times import spell_time
 from indexer.contract import CollectionStatus
-from search.report import Options, Problem, Report
+from search.report.model import Options, Problem, Report
 
 Kept = TypeVar("Kept")
 

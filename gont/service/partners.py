@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import Engine, select
 
+from base.errors import GontError
 from database.connect import upsert, writing
 from database.tables.service import partners
-from search.joining import from_elsewhere
-from search.report import Findings, Options, Problem
-from settings.errors import GontError
+from search.report.joining import from_elsewhere
+from search.report.model import Findings, Options, Problem
 from settings.section import MIB
 
 if TYPE_CHECKING:

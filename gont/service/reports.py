@@ -8,18 +8,18 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Engine, select
 
+from base.errors import GontError
 from database.connect import writing
 from database.tables.service import checks, report_pdfs, reports
 from documents.model import Document
 from gont.service import work
+from gont.service.admission import Turn
+from gont.service.check_queue import DAY, Ledger, not_kept
 from gont.service.checking import Checker
 from gont.service.keys import Key
-from gont.service.lanes import Turn
-from gont.service.ledger import DAY, Ledger, not_kept
 from gont.service.model import CheckReport, Order, pack, unpack
-from gont.service.passes import issue_pass
-from search.report import Edit
-from settings.errors import GontError
+from gont.service.tokens import issue_pass
+from search.report.model import Edit
 from settings.load import Settings
 
 _MOST_EDITS = 5000

@@ -8,21 +8,21 @@ from contextlib import contextmanager
 
 from sqlalchemy import select
 
+from base.errors import GontError
 from database.connect import open_database
 from gont.scheduler import running_schedules
+from gont.service.admission import Lanes
+from gont.service.background import Chore
+from gont.service.check_queue import DAY, Ledger
 from gont.service.checking import Checker
-from gont.service.chores import Chore
-from gont.service.desk import Desk
-from gont.service.lanes import Lanes
-from gont.service.ledger import DAY, Ledger
+from gont.service.dispatcher import Desk
 from gont.service.library import Library
 from gont.service.metrics import Metrics
 from gont.service.model import new_id
 from gont.service.reports import Reports
 from gont.service.webhooks import Webhooks
-from indexer.access import open_index
+from indexer.access.opening import open_index
 from indexer.contract import Index
-from settings.errors import GontError
 from settings.load import Settings
 
 _SWEEP_SECONDS = 60

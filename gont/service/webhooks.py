@@ -12,16 +12,15 @@ from dataclasses import dataclass
 import httpx
 from sqlalchemy import Connection, Engine, select
 
-from crawler.clock import spell_time
-from crawler.manners.guard import AddressGuard
-from crawler.outcomes import FetchError, Reason
-from crawler.urls import absolute_url, host_of
+from base.address_guard import AddressGuard
+from base.errors import GontError
+from base.times import spell_time
+from base.urls import absolute_url, host_of
 from database.connect import writing
 from database.tables.service import webhooks
 from gont.service.keys import Key, live_key
 from gont.service.metrics import Metrics
 from gont.service.model import Check
-from settings.errors import GontError
 from settings.load import Settings
 
 _LONGEST_PAUSE = 3600
@@ -60,10 +59,10 @@ class Webhooks:
             raise GontError("bad_webhook", message)
         try:
             self._addresses(url)
-        except FetchError as error:
+        except GontError as error:
             # A name that fails to resolve now is tried again later. What an inner name
             # resolves to is not the client's to know.
-            if error.reason is Reason.PRIVATE_ADDRESS:
+            if error.code == "private_address":
                 message = "A webhook needs a public address, or one in crawl.allow_networks."
                 raise GontError("bad_webhook", message) from None
 
@@ -108,7 +107,7 @@ class Webhooks:
         }
         try:
             status = asyncio.run(self._post(url, self._addresses(url), headers, body))
-        except (FetchError, httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        except (GontError, httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
             return repr(error)[:500]
         return None if 200 <= status < 300 else f"status {status}"
 

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from base.errors import GontError
 from documents.model import Document
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 from gont.service.model import CheckReport
-from indexer.access import worker_index
+from indexer.access.opening import worker_index
 from indexer.submission import prepare
 from search.check import compare, find
-from search.joining import edit_report, in_utf16, join
-from search.report import Edit, Findings, Options, Report, SourceId, Subject
-from settings.errors import GontError
+from search.report.joining import edit_report, in_utf16, join
+from search.report.model import Edit, Findings, Options, Report, SourceId, Subject
 from settings.load import Settings
 
 Outcome = TypeVar("Outcome")

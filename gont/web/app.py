@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from gont.service.running import Service
 from gont.web import openapi, probes
 from gont.web.api import checks, documents, index_calls, reports, topics
-from gont.web.gateway import Gateway, is_api
-from gont.web.pages import check, curator, entrance, operations, report
-from gont.web.pages.visits import Visit
+from gont.web.middleware import Gateway, is_api
+from gont.web.pages import check, curator, operations, report, sign_in
+from gont.web.pages.session import Visit
 from gont.web.problems import problem_response
 
 ROUTERS = (
@@ -21,7 +21,7 @@ ROUTERS = (
     index_calls.router,
     topics.router,
     probes.router,
-    entrance.router,
+    sign_in.router,
     check.router,
     report.router,
     report.shared_router,

@@ -12,11 +12,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from base.errors import GontError
 from documents.decoding import storable
 from documents.readers import one_line
-from gont.service.lanes import Turn
+from gont.service.admission import Turn
 from gont.service.model import Upload
-from settings.errors import GontError
 from settings.section import MIB
 
 Shape = TypeVar("Shape", bound=Struct)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from gont.web.given import Serving
+from gont.web.dependencies import Serving
 from gont.web.openapi import answer, documented
 
 router = APIRouter(tags=["probes"])

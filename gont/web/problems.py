@@ -12,8 +12,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from base.errors import GontError
 from documents.decoding import storable
-from settings.errors import GontError
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 import anyio.to_thread
 import uvicorn
 
+from base.errors import GontError
 from gont.service.running import run_service
 from gont.web.app import build_app
-from settings.errors import GontError
 from settings.load import Settings
 
 _SPARE_THREADS = 40

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from documents.words import Words
+from documents.text.words import Words
 from search.alignment.context import in_context
 from search.alignment.passages import Passage, Passages, join_passages
 from search.alignment.runs import Runs, find_runs

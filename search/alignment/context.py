@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from documents.compiled import allocating_kernel, kernel
+from base.jit import allocating_kernel, kernel
 from search.alignment.sentences import COPIED, PAIR_FEATURES, Pairs
 from search.alignment.sides import Floats, Ints
 

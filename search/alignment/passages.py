@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.compiled import allocating_kernel, kernel
+from base.jit import allocating_kernel, kernel
 from search.alignment.runs import Runs
 from search.alignment.sentences import LONG_RUN, PAIR_FEATURES, Pairs
 from search.alignment.sides import Floats, Ints, Mask, Side

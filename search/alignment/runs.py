@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.compiled import allocating_kernel
+from base.jit import allocating_kernel
 from search.alignment.sides import Ints, Mask, Side
 
 _TRIES = 8

@@ -1,4 +1,4 @@
-"""The learnt numbers. `python -m bench.detection_training` makes them; see `model/README.md`."""
+"""The learnt numbers. `python -m training.alignment` makes them; see `model/README.md`."""
 
 import functools
 import json
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.compiled import allocating_kernel
+from base.jit import allocating_kernel
 from search.alignment.sides import Floats
 
 MODEL = Path(__file__).parents[1] / "model"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from documents.compiled import allocating_kernel, kernel
+from base.jit import allocating_kernel, kernel
 from search.alignment.runs import Runs
 from search.alignment.sides import (
     LONGEST_UNIT,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from documents.compiled import allocating_kernel
-from documents.words import Words
+from base.jit import allocating_kernel
+from documents.text.words import Words
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]

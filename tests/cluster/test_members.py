@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from gont.verifying import faults_in
-from indexer.access import open_index
-from indexer.cluster.kvrocks import KvrocksStore
-from indexer.store import Space
-from settings.errors import GontError
+from base.errors import GontError
+from gont.actions.verify import faults_in
+from indexer.access.opening import open_index
+from indexer.stores.kvrocks import KvrocksStore
+from indexer.stores.store import Space
 from tests.durability.faults import SMALL_RUNS, Running
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text

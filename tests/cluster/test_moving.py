@@ -1,6 +1,6 @@
 import pytest
 
-from gont.moving import move
+from gont.actions.move import move
 from settings.load import load_settings
 from tests.command import Gont
 

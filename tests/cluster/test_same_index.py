@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from database.connect import make_engine
-from indexer.cluster.election import witness_in
-from indexer.cluster.kvrocks import KvrocksStore
+from indexer.access.cluster.election import witness_in
+from indexer.stores.kvrocks import KvrocksStore
 from tests.indexer.test_gate import *  # noqa: F403
 from tests.indexer.test_postings import *  # noqa: F403
 from tests.indexer.test_store import *  # noqa: F403

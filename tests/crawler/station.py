@@ -8,16 +8,16 @@ from unittest import mock
 
 from sqlalchemy import create_engine, make_url
 
-from crawler.budget import Budget
-from crawler.crawl import crawl
+from crawler.frontier.membership import accept_site, ensure_topic
+from crawler.jobs.budget import Budget
+from crawler.jobs.crawl import crawl
+from crawler.jobs.runs import start_run
 from crawler.outcomes import FetchError
 from crawler.reports.why import explain
-from crawler.runs import start_run
 from crawler.spiders.polite import run_job
-from crawler.topics import accept_site, ensure_topic
 from database.connect import open_database, writing
 from database.tables.frontier import urls
-from indexer.access import open_index
+from indexer.access.opening import open_index
 from settings.load import load_settings
 from tests.command import Gont
 from tests.crawler.web import LOOPBACK

@@ -8,16 +8,16 @@ from contextlib import ExitStack
 import pytest
 from sqlalchemy import select, update
 
+from base.errors import GontError
 from crawler.frontier.choice import Chooser
-from crawler.frontier.leads import Link, lead_for, promise
+from crawler.frontier.priority import Link, lead_for, promise
 from crawler.frontier.record import Visit, postpone, record
+from crawler.jobs.runs import bury_dead, start_run
 from crawler.manners import pacing
 from crawler.outcomes import Outcome, Reason
-from crawler.runs import bury_dead, start_run
 from crawler.spiders.polite import run_job
 from database.tables.runs import runs
 from database.tables.sites import sites
-from settings.errors import GontError
 from tests.crawler.web import gaps
 
 

@@ -11,13 +11,14 @@ import pytest
 import trustme
 from sqlalchemy import select, update
 
-from crawler.manners import blocks, guard, pacing
+from base import address_guard
+from base.errors import GontError
+from crawler.manners import blocks, pacing
 from crawler.manners.download import GuardedResolver, open_session
 from crawler.outcomes import FetchError, Reason
 from database.tables.runs import request_log, runs
 from database.tables.sites import robots_files, sites
 from settings.crawl import CrawlSettings
-from settings.errors import GontError
 from tests.crawler.web import Reply, gaps, redirect
 
 ANY = {None: "A page."}
@@ -121,7 +122,7 @@ def test_sites_at_one_address_share_its_pace(station, web):
 
 def test_www_is_the_same_site(station, web, monkeypatch):
     site = web.site(ANY)
-    monkeypatch.setattr(guard, "look_up", lambda host: [site.name.partition(":")[0]])
+    monkeypatch.setattr(address_guard, "look_up", lambda host: [site.name.partition(":")[0]])
     station.set(delay=0.15, address_delay=0)
     station.fetch(f"http://roofs.test:{site.port}/", f"http://www.roofs.test:{site.port}/")
     assert len(site.hits) == 4 and min(gaps(site)) >= 0.15
@@ -200,7 +201,9 @@ def test_private_addresses_are_refused_after_dns_and_on_redirects(station, web, 
     named = f"http://intranet.test:{inner.port}/"
     outer = web.site({"/0": redirect(inner.url), "/1": redirect(named), "/2": redirect("file:///")})
     by_robots = web.site({"/robots.txt": redirect(inner.url), **ANY})
-    monkeypatch.setattr(guard, "look_up", lambda host: ["127.0.9.1" if "test" in host else host])
+    monkeypatch.setattr(
+        address_guard, "look_up", lambda host: ["127.0.9.1" if "test" in host else host]
+    )
     station.set(allow_networks='["127.0.1.0/24"]')
     *errors, to_file = station.fetch(named, by_robots.url, *urls_on(outer))
     assert [error.reason for error in errors] == [Reason.PRIVATE_ADDRESS] * 4
@@ -221,7 +224,7 @@ def test_the_connection_itself_is_guarded(web):
 
 
 def test_only_public_addresses_are_allowed():
-    allows = guard.AddressGuard([]).allows
+    allows = address_guard.AddressGuard([]).allows
     private = "10.0.0.1 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 :: "
     private += "fe80::1 fc00::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1::"
     assert not any(map(allows, private.split()))

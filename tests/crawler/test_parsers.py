@@ -9,14 +9,14 @@ from urllib.parse import quote
 
 import pytest
 
-from crawler import urls
-from crawler.budget import Budget
+from base import urls
+from base.errors import GontError
+from crawler.jobs.budget import Budget
 from crawler.manners.answers import Answer
 from crawler.manners.pacing import retry_after
 from crawler.manners.robots import LARGEST_BYTES, LONGEST_DELAY, Robots
-from crawler.reading.lists import listed_links
-from crawler.reading.pages import read_page
-from settings.errors import GontError
+from crawler.parsing.lists import listed_links
+from crawler.parsing.pages import read_page
 from settings.reading import ReadingSettings
 from tests.crawler.web import article, feed, oai_records, sitemap
 

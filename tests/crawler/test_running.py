@@ -13,10 +13,10 @@ import pytest
 from scrapy.settings import Settings as ScrapySettings
 from sqlalchemy import select
 
+from base.errors import GontError
 from crawler.intake import Intake
 from crawler.reports.runs import recent_runs
 from database.tables.frontier import urls
-from settings.errors import GontError
 from tests.command import EXECUTABLE
 from tests.crawler.web import Reply, article, page
 from tests.waiting import wait_for

@@ -5,12 +5,12 @@ from datetime import datetime
 import pytest
 from sqlalchemy import update
 
-from crawler import schedules
-from crawler.budget import Budget
+from base.errors import GontError
+from crawler.jobs import schedules
+from crawler.jobs.budget import Budget
 from crawler.reports.runs import recent_runs
 from database.tables.runs import schedules as table
 from gont.scheduler import running_schedules
-from settings.errors import GontError
 from tests.crawler.web import article
 from tests.waiting import wait_for
 

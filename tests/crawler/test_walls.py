@@ -4,7 +4,7 @@ import pytest
 
 from crawler.manners.answers import Answer
 from crawler.outcomes import Reason
-from crawler.reading.pages import read_page
+from crawler.parsing.pages import read_page
 from settings.reading import ReadingSettings
 from tests.crawler.web import page, prose
 

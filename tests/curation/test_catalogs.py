@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.curation.catalogs import Section
-from crawler.curation.furniture import hidden_target, is_service
-from crawler.curation.overview import describe_topic
-from crawler.curation.page_reading import look_at
-from crawler.curation.policy import learnt_keywords
-from crawler.curation.review import decide, list_sites
-from crawler.curation.seeds import add_seeds
+from base.urls import absolute_url
+from crawler.expansion.catalogs import Section
+from crawler.expansion.page_reading import look_at
 from crawler.manners.answers import Answer
-from crawler.urls import absolute_url
+from crawler.parsing.link_noise import hidden_target, is_service
+from crawler.reports.topics import describe_topic
+from crawler.seeds.seeds import add_seeds
+from crawler.topics.policy import learnt_keywords
+from crawler.topics.review import decide, list_sites
 from settings.reading import ReadingSettings
 from tests.command import Gont
 from tests.crawler.web import LOOPBACK, Reply, Web, page, redirect

@@ -2,15 +2,15 @@
 
 import pytest
 
-from crawler.curation.definition import Change, Definition
-from crawler.curation.importing import import_links
-from crawler.curation.links import links_at
-from crawler.curation.overview import list_topics
-from crawler.curation.review import decide, list_sites
-from crawler.curation.seeds import add_seeds, import_seeds, remove_seeds
-from crawler.curation.tuning import change_topic
+from base.errors import GontError
+from crawler.graph.importing import import_links
+from crawler.graph.links import links_at
+from crawler.reports.topics import list_topics
+from crawler.seeds.seeds import add_seeds, import_seeds, remove_seeds
+from crawler.topics.definition import Change, Definition
+from crawler.topics.review import decide, list_sites
+from crawler.topics.tuning import change_topic
 from database.connect import open_database
-from settings.errors import GontError
 from settings.load import load_settings
 
 

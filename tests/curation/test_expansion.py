@@ -10,17 +10,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from crawler.curation.definition import Change
-from crawler.curation.expansion import expand
-from crawler.curation.exports import graphml, sites_csv
-from crawler.curation.importing import import_links
-from crawler.curation.matches import note_matches
-from crawler.curation.policy import learnt_keywords, topic_policy
-from crawler.curation.review import decide, list_sites, site_graph
-from crawler.curation.seed_ranking import rank_seeds
-from crawler.curation.seeds import add_seeds
-from crawler.curation.tuning import change_topic
-from documents.tokeniser import split_words
+from crawler.graph.importing import import_links
+from crawler.jobs.expand import expand
+from crawler.reports.exports import graphml, sites_csv
+from crawler.reports.seed_ranking import rank_seeds
+from crawler.seeds.seeds import add_seeds
+from crawler.topics.definition import Change
+from crawler.topics.matches import note_matches
+from crawler.topics.policy import learnt_keywords, topic_policy
+from crawler.topics.review import decide, list_sites, site_graph
+from crawler.topics.tuning import change_topic
+from documents.text.tokeniser import split_words
 from settings.load import load_settings
 from tests.command import Gont
 from tests.crawler.web import Web, gaps, page, redirect

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.curation.edge_lists import HostGraph, TwoColumns
-from crawler.curation.graph import SiteGraph
-from crawler.curation.thinning import thin
-from settings.errors import GontError
+from base.errors import GontError
+from crawler.expansion.thinning import thin
+from crawler.graph.components import SiteGraph
+from crawler.graph.edge_lists import HostGraph, TwoColumns
 
 NAMES = st.sampled_from("abcdefgh")
 

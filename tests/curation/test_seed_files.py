@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.curation.addresses import address_in
-from crawler.curation.seed_files import read_entries
-from settings.errors import GontError
+from base.errors import GontError
+from crawler.seeds.addresses import address_in
+from crawler.seeds.files import read_entries
 
 CYRILLIC = "http://xn--e1afmkfd.xn--p1ai/"
 EXPECTED = ["https://one.example/a?b=1", "http://two.example/", CYRILLIC]

@@ -6,9 +6,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from base.errors import GontError
 from database.connect import SQLITE_FILE, open_database, sqlite_engine
 from database.tables import all_tables
-from settings.errors import GontError
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(settings):

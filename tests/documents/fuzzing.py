@@ -9,10 +9,10 @@ import re
 import zipfile
 from concurrent.futures import Future
 
-from documents.disguises import find_disguises
+from documents.inputs import read_upload
 from documents.layout import rectangles
 from documents.model import Failure
-from documents.sources import read_upload
+from documents.text.disguises import find_disguises
 from settings.reading import ReadingSettings
 from settings.section import MIB
 from tests.documents import files

@@ -7,10 +7,10 @@ import unicodedata
 import pytest
 from reportlab.lib.utils import simpleSplit
 
-from documents.disguises import find_disguises
 from documents.layout import rectangles
 from documents.model import Document
-from documents.tokeniser import split_words
+from documents.text.disguises import find_disguises
+from documents.text.tokeniser import split_words
 from tests.documents import files
 from tests.documents.essay import CHINESE, ENGLISH, ESSAY, PARAGRAPHS
 from tests.documents.files import docx_of, drawn, read, rtf_text, run

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from documents.dates import date_if_clear
-from documents.disguises import find_disguises
 from documents.model import Document
+from documents.text.disguises import find_disguises
 from tests.documents.fuzzing import attempt, seeds
 
 

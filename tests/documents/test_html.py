@@ -2,7 +2,7 @@
 
 import pytest
 
-from documents.readers.html import parse_html, read_html
+from documents.readers.html.page import parse_html, read_html
 from tests.documents.essay import ESSAY, PARAGRAPHS
 from tests.documents.files import read
 

@@ -5,8 +5,8 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from base.errors import DocumentError
 from documents.layout import rectangles
-from documents.model import DocumentError
 from documents.readers.pdf import page_sizes, render_page
 from tests.documents import files
 from tests.documents.essay import ESSAY, PARAGRAPHS

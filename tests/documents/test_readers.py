@@ -6,8 +6,8 @@ import unicodedata
 import docx as python_docx
 import pytest
 
+from base.errors import DocumentError
 from documents.dates import iso_date
-from documents.model import DocumentError
 from documents.readers import Format, sniff
 from tests.documents import files
 from tests.documents.essay import CHINESE, ENGLISH, ESSAY, PARAGRAPHS

@@ -14,9 +14,9 @@ import docx as python_docx
 import pytest
 from PIL import Image
 
+from base.workers import WorkerPool
+from documents.inputs import read_paths, read_upload
 from documents.model import Failure
-from documents.sources import read_paths, read_upload
-from documents.workers import WorkerPool
 from settings.reading import ReadingSettings
 from settings.section import MIB
 from tests.documents import files

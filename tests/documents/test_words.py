@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from documents import tokeniser
-from documents.meanings import keyword_hash
-from documents.normal_forms import normal_form
-from documents.tokeniser import split_batches, split_words
-from documents.workers import WorkerPool
-from indexer.fingerprints import sentence_fingerprints, shingles
+from base.workers import WorkerPool
+from documents.text import tokeniser
+from documents.text.normal_forms import normal_form
+from documents.text.tokeniser import split_batches, split_words
+from documents.text.word_codes import keyword_hash
+from indexer.fingerprints.hashes import sentence_fingerprints, shingles
 
 SAMPLE = (
     "Ёжики строят новые гнёзда из осенних листьев. Мой край хранит старинные обычаи! "

@@ -15,9 +15,9 @@ import httpx
 import psutil
 
 from database.connect import sqlite_engine
-from gont.verifying import faults_in
-from indexer.access import open_index
-from indexer.exporting import exported
+from gont.actions.verify import faults_in
+from indexer.access.opening import open_index
+from indexer.maintenance.export import exported
 from settings.load import load_settings
 from tests.command import Gont
 from tests.indexer.model import fingerprints, holders

@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from settings.folder import FORMAT
+from base.folder import FORMAT
 from tests.command import Gont
 from tests.indexer.texts import prose, text, words
 

@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
-from documents.workers import WorkerPool
-from indexer import rebuilding, recipe
-from indexer.access import open_index
+from base.errors import GontError
+from base.workers import WorkerPool
+from indexer.access.opening import open_index
 from indexer.contract import CollectionKind
-from settings.errors import GontError
+from indexer.fingerprints import recipe
+from indexer.maintenance import rebuild
 from tests.command import Gont
 from tests.durability.faults import SMALL_RUNS, Running
 from tests.indexer.model import finds
@@ -113,7 +114,7 @@ def test_a_folder_from_a_newer_version_is_refused_untouched(gont, corpus, tmp_pa
 def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_runs, monkeypatch):
     old_recipe = {**recipe.current_recipe(), "revision": "0"}
     with monkeypatch.context() as earlier, open_index(small_runs) as index:
-        earlier.setattr("indexer.archive.current_recipe", lambda: old_recipe)
+        earlier.setattr("indexer.index.current_recipe", lambda: old_recipe)
         index.add_collection("bare", CollectionKind.GATED, keeps_text=False)
         # Hashes that today's recipe would not give for these texts.
         stale = [submission(text(-seed)) for seed in range(1, 301)]
@@ -127,11 +128,11 @@ def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_runs, mo
 
     with open_index(small_runs) as index, WorkerPool(1) as pool:
         with pytest.raises(KeyboardInterrupt):
-            rebuilding.rebuild(index, small_runs, pool, interrupt)
+            rebuild.rebuild(index, small_runs, pool, interrupt)
         with pytest.raises(GontError, match="gont rebuild"):
             finds(index, text("kept 1"))
         steps = []
-        rebuilt = rebuilding.rebuild(index, small_runs, pool, lambda done, _: steps.append(done))
+        rebuilt = rebuild.rebuild(index, small_runs, pool, lambda done, _: steps.append(done))
         assert steps == [302] and rebuilt.hashes_only == {"bare": 1}
         assert [finds(index, text(f"kept {seed}")) for seed in (1, 300)] == [[2], [301]]
         assert finds(index, text(-1)) == [] and finds(index, text("bare")) == [302]

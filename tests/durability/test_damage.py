@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from gont.backups import back_up
-from gont.verifying import faults_in, repair
-from indexer.access import open_index
+from base.errors import GontError
+from gont.actions.backup import back_up
+from gont.actions.verify import faults_in, repair
+from indexer.access.opening import open_index
 from indexer.contract import IndexDamaged
-from settings.errors import GontError
 from settings.load import load_settings
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text

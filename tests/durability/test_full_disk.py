@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from gont.verifying import faults_in
-from indexer.access import open_index
-from indexer.leveldb import LevelStore
-from indexer.store import Space
-from settings.errors import GontError
+from base.errors import GontError
+from gont.actions.verify import faults_in
+from indexer.access.opening import open_index
+from indexer.stores.leveldb import LevelStore
+from indexer.stores.store import Space
 from settings.load import load_settings
 from tests.command import Gont
 from tests.indexer.model import finds

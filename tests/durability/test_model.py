@@ -15,9 +15,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from gont.backups import back_up, restore
-from gont.verifying import faults_in
-from indexer.access import open_index
+from gont.actions.backup import back_up, restore
+from gont.actions.verify import faults_in
+from indexer.access.opening import open_index
 from indexer.contract import Verdict
 from settings.load import load_settings
 from tests.indexer.model import PlainIndex, fingerprints, holders

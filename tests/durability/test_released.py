@@ -3,16 +3,16 @@ import tarfile
 import pytest
 from sqlalchemy import select
 
-from crawler.schedules import list_schedules
+from base.folder import FORMAT
+from crawler.jobs.schedules import list_schedules
 from database.connect import open_database
 from database.tables.frontier import urls
 from documents.model import Document
+from gont.actions.verify import faults_in
 from gont.service.keys import list_keys
-from gont.verifying import faults_in
-from indexer.access import open_index
+from indexer.access.opening import open_index
 from search.check import check
-from search.report import Options
-from settings.folder import FORMAT
+from search.report.model import Options
 from tests.durability.released import KEPT, RUSSIAN
 from tests.indexer.texts import submission, text
 

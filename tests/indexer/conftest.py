@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.access import open_index
+from indexer.access.opening import open_index
 from settings.load import load_settings
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 from indexer.contract import MOST_HOLDERS
-from indexer.fingerprints import sentence_fingerprints, shingles
+from indexer.fingerprints.hashes import sentence_fingerprints, shingles
 
 
 def triples(text):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from settings.errors import GontError
+from base.errors import GontError
 from settings.load import load_settings
 from tests.indexer.texts import prose, text, words
 

@@ -8,16 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from documents.tokeniser import split_words
-from indexer import recipe, wire
-from indexer.access import open_index
+from base.errors import GontError
+from documents.text.tokeniser import split_words
+from indexer.access import wire
+from indexer.access.opening import open_index
 from indexer.contract import IndexDamaged
-from indexer.manifest import read_manifest
-from indexer.records import pack_words, unpack_words
-from indexer.runs import read_postings
-from indexer.store import seal, unseal
-from indexer.texts import pack_text, unpack_text
-from settings.errors import GontError
+from indexer.fingerprints import recipe
+from indexer.log.records import pack_words, unpack_words
+from indexer.log.texts import pack_text, unpack_text
+from indexer.postings.manifest import read_manifest
+from indexer.postings.segments import read_postings
+from indexer.stores.store import seal, unseal
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
 

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indexer.access import worker_index
+from base.errors import GontError
+from indexer.access.opening import worker_index
 from indexer.contract import MOST_HOLDERS, Address, CollectionKind, Verdict
-from settings.errors import GontError
 from tests.indexer.model import PlainIndex, finds
 from tests.indexer.texts import prose, submission, text, words
 

@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
-from indexer import runs
-from indexer.access import open_index
+from base.errors import GontError
+from indexer.access.opening import open_index
 from indexer.contract import MOST_HOLDERS, CollectionKind
-from indexer.manifest import Run, read_manifest
-from indexer.merging import due_for_merging
-from indexer.verifying import find_faults
-from settings.errors import GontError
+from indexer.maintenance.verify import find_faults
+from indexer.postings import segments
+from indexer.postings.manifest import Run, read_manifest
+from indexer.postings.merging import due_for_merging
 from tests.indexer.model import PlainIndex, finds, fingerprints, holders
 from tests.indexer.texts import submission, text
 
@@ -18,7 +18,7 @@ from tests.indexer.texts import submission, text
 def test_agrees_with_brute_force_across_flushes_merges_and_reopening(
     small_runs, monkeypatch, filter_mib
 ):
-    monkeypatch.setattr(runs, "_SLICE_POSTINGS", 700)
+    monkeypatch.setattr(segments, "_SLICE_POSTINGS", 700)
     small_runs = small_runs.model_copy(
         update={
             "index": small_runs.index.model_copy(

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from indexer.leveldb import LevelStore
-from indexer.store import Space, run_space
+from indexer.stores.leveldb import LevelStore
+from indexer.stores.store import Space, run_space
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import random
 
 from documents.model import Document
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 from indexer.submission import prepare
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from crawler import corrections
+from crawler.topics import corrections
+from quality.genre.retraining import retrain
 from quality.judge import Reason
-from quality.retraining import retrain
 from quality.verdict import Correction
 from settings.quality import Genre
 from tests.command import Gont

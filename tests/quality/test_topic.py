@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 from quality.judge import Reason
-from quality.topic import CLEAR, DOUBTFUL, TopicModel, can_match, learn_topic
+from quality.topic.model import CLEAR, DOUBTFUL, TopicModel, can_match, learn_topic
 from tests.quality.texts import GOOD, POLICY, TOPIC, verdict
 
 EXAMPLES = [TOPIC["chemistry"], TOPIC["polymers"]]

@@ -2,7 +2,7 @@ import tomllib
 from pathlib import Path
 
 from documents.model import Document
-from documents.tokeniser import split_words
+from documents.text.tokeniser import split_words
 from quality.judge import Policy, judge
 from settings.quality import QualitySettings
 

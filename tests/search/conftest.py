@@ -1,12 +1,12 @@
 import pytest
 
 from documents.model import Document
-from documents.tokeniser import split_words
-from indexer.access import open_index
+from documents.text.tokeniser import split_words
+from indexer.access.opening import open_index
 from indexer.contract import MAIN, CollectionKind
 from indexer.submission import prepare
 from search.check import check
-from search.report import Options
+from search.report.model import Options
 
 
 class Library:

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from documents.model import Document, DocumentError
+from base.errors import DocumentError
+from documents.model import Document
 from search.check import compare
-from search.joining import edit_report
-from search.report import Edit, Options
+from search.report.joining import edit_report
+from search.report.model import Edit, Options
 from settings.check import CheckSettings
 from tests.search import texts
 from tests.search.conftest import assert_sound

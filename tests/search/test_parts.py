@@ -1,6 +1,6 @@
 import pytest
 
-from search.parts import find_parts
+from search.paper.parts import find_parts
 from tests.search import texts
 
 RUSSIAN_ENTRIES = (

@@ -3,11 +3,11 @@ import random
 import msgspec
 import pytest
 
-from documents.model import Document, DocumentError
+from base.errors import DocumentError, GontError
+from documents.model import Document
 from indexer.contract import IndexDamaged
-from search.joining import edit_report, parse_report
-from search.report import Edit
-from settings.errors import GontError
+from search.report.joining import edit_report, parse_report
+from search.report.model import Edit
 from tests.search import texts
 from tests.search.conftest import assert_sound
 from tests.search.texts import prose, sentences

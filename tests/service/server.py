@@ -10,7 +10,7 @@ import httpx
 
 from database.connect import open_database
 from gont.service.keys import Role, add_key
-from indexer.client import Client
+from indexer.access.client import Client
 from indexer.contract import CollectionKind
 from settings.database import DatabaseSettings
 from settings.load import load_settings

@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from gont.service.lanes import Lanes, Outgrown, Turn
-from settings.errors import GontError
+from base.errors import GontError
+from gont.service.admission import Lanes, Outgrown, Turn
 from settings.load import load_settings
 from settings.section import MIB
 

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
+from base.errors import GontError
 from database.connect import open_database, writing
 from database.tables.service import checks, reports, uploads
+from gont.service.check_queue import DAY, Ledger
 from gont.service.keys import Role, add_key
-from gont.service.ledger import DAY, Ledger
 from gont.service.model import Check, Order, Result, Status, Upload, new_id
-from settings.errors import GontError
 from settings.load import load_settings
 
 

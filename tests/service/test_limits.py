@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from gont.service.partners import Partner, ask_partners, connect_partner
-from search.report import Options
+from search.report.model import Options
 from tests.command import Gont
 from tests.service.calls import LATER, add, check, ids, ok, refusal
 from tests.service.server import Server

@@ -8,18 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler import outcomes, topics
-from crawler.curation.seeds import Verdict
+from crawler import outcomes
+from crawler.frontier import membership
+from crawler.seeds.seeds import Verdict
 from documents.model import Document, Flag
 from gont.service.evidence import Hidden
 from gont.service.model import Status
 from gont.web.pages.charts import growth
+from gont.web.pages.i18n import preferred_language, wording_for
 from gont.web.pages.marking import marked_text
 from gont.web.pages.rendering import environment
 from gont.web.pages.report_view import report_values
-from gont.web.pages.wording import preferred_language, wording_for
 from quality.verdict import Reason
-from search.report import Block, Closeness, Edit, Kind, PartKind, Report, Source
+from search.report.model import Block, Closeness, Edit, Kind, PartKind, Report, Source
 from settings.quality import Genre
 
 SIZE = 30_000
@@ -78,8 +79,8 @@ def test_russian_has_every_sentence_of_the_templates_and_no_other():
         "part": PartKind,
         "hidden": Hidden,
         "status": Status,
-        "site": topics.Status,
-        "ground": topics.Ground,
+        "site": membership.Status,
+        "ground": membership.Ground,
         "seed": Verdict,
         "genre": Genre,
         "ending": outcomes.Ending,

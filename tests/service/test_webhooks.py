@@ -1,9 +1,9 @@
 import pytest
 
+from base.errors import GontError
 from gont.service.keys import authenticate
 from gont.service.metrics import Metrics
 from gont.service.webhooks import Webhooks
-from settings.errors import GontError
 from tests.service.calls import LATER, ok, refusal
 from tests.service.receiver import Receiver
 from tests.service.texts import paragraph

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import pypdfium2
 
-from documents.model import Document, DocumentError
+from base.errors import DocumentError
+from documents.model import Document
 from documents.readers import errors
 from documents.readers.pdf import ocr
 from documents.readers.pdf.flow import Flow

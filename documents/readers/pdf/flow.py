@@ -9,8 +9,8 @@ from statistics import median
 from documents.layout import pack_word, with_spaces
 from documents.model import Document
 from documents.readers.builder import TextBuilder
+from documents.readers.hidden_letters import is_russian_word
 from documents.readers.pdf.words import Line
-from documents.readers.seams import is_russian_word
 
 _MARGIN = 0.15
 """Of the page's height, at its top and bottom: where running heads are looked for."""

@@ -10,17 +10,17 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 
-from crawler.clock import spell_time
+from base.errors import GontError
+from base.times import spell_time
 from documents.model import Document
-from gont.service.lanes import Turn
+from gont.service.admission import Turn
 from gont.service.model import Check, CheckReport, Order, Result, Status, pack, unpack, unpacked
 from gont.service.running import Service
 from gont.web.bodies import documents_body
-from gont.web.given import Admitted, Caller, Id, Serving
+from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.openapi import answer, documented
 from gont.web.problems import FailedForGood
-from search.report import Findings, Problem
-from settings.errors import GontError
+from search.report.model import Findings, Problem
 
 router = APIRouter(prefix="/v1", tags=["checks"])
 

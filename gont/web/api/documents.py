@@ -6,14 +6,14 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 
+from base.errors import GontError
 from documents.model import Failure
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
 from gont.web.bodies import documents_body
-from gont.web.given import Admitted, Caller, Serving
+from gont.web.dependencies import Admitted, Caller, Serving
 from gont.web.openapi import answer, documented
 from indexer.contract import MAIN
-from search.report import Problem
-from settings.errors import GontError
+from search.report.model import Problem
 
 router = APIRouter(prefix="/v1", tags=["documents"])
 

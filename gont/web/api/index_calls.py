@@ -8,17 +8,17 @@ from starlette.concurrency import run_in_threadpool
 
 from gont.service.keys import Key, Role
 from gont.web.bodies import whole_body
-from gont.web.given import Admitted, Caller, Serving, needs
-from indexer import remote, wire
+from gont.web.dependencies import Admitted, Caller, Serving, needs
+from indexer.access import http, wire
 from indexer.contract import MAIN, Collection, Index, Outcome, Submission
-from indexer.recipe import require_versions
+from indexer.fingerprints.recipe import require_versions
 
 router = APIRouter(include_in_schema=False, dependencies=[needs(Role.CURATE)])
 
 
 @dataclass(frozen=True, slots=True)
 class _AsGiven:
-    """`remote.METHODS`, within one key's collections."""
+    """`http.METHODS`, within one key's collections."""
 
     index: Index
     key: Key
@@ -41,10 +41,8 @@ class _AsGiven:
         return self.index.version()
 
 
-@router.post(remote.ROUTE)
+@router.post(http.ROUTE)
 async def call_index(request: Request, service: Serving, key: Caller, turn: Admitted) -> Response:
     call = bytes(await whole_body(request, turn))
-    answer = await run_in_threadpool(
-        wire.answer, _AsGiven(service.index, key), call, remote.METHODS
-    )
+    answer = await run_in_threadpool(wire.answer, _AsGiven(service.index, key), call, http.METHODS)
     return Response(answer, media_type=wire.MEDIA_TYPE)

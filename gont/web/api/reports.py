@@ -6,18 +6,18 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from msgspec import Meta, Struct
 
-from crawler.clock import spell_time
+from base.times import spell_time
+from gont.service.admission import Turn
 from gont.service.evidence import Evidence, evidence_of, source_named
-from gont.service.lanes import Turn
 from gont.service.model import CheckReport
-from gont.service.passes import end_links
 from gont.service.reports import KeptReport
 from gont.service.running import Service
+from gont.service.tokens import end_links
 from gont.web.api.checks import Unit
 from gont.web.bodies import json_body
-from gont.web.given import Admitted, Caller, Id, Serving
+from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.openapi import answer, documented
-from search.report import Edit
+from search.report.model import Edit
 
 router = APIRouter(prefix="/v1/reports/{id}", tags=["reports"])
 

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Response
 from msgspec import Meta, Struct
 
-from crawler.curation import overview, review, seeds, tuning
-from crawler.curation.definition import Change
-from crawler.topics import Status
+from crawler.frontier.membership import Status
+from crawler.reports import topics as overview
+from crawler.seeds import seeds
+from crawler.topics import review, tuning
+from crawler.topics.definition import Change
 from gont.service.keys import Role
 from gont.web.bodies import json_body
-from gont.web.given import Admitted, Serving, needs
+from gont.web.dependencies import Admitted, Serving, needs
 from gont.web.openapi import answer, documented
 
 router = APIRouter(prefix="/v1/topics", tags=["topics"], dependencies=[needs(Role.CURATE)])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from crawler.curation.review import Picture, Site
+from crawler.topics.review import Picture, Site
 
 _MOST_SITES = 50
 _ROW, _HALF_WIDTH, _LEAST_HALF_HEIGHT = 24, 170, 130

@@ -5,18 +5,18 @@ from typing import Annotated
 from fastapi import Query, Response
 from starlette.datastructures import ImmutableMultiDict
 
+from base.errors import GontError
 from documents.model import Document
+from gont.service.admission import Turn
 from gont.service.keys import Key, Role
-from gont.service.lanes import Turn
 from gont.service.model import Check, CheckReport, Order, unpack
 from gont.service.running import Service
 from gont.web.bodies import converted, named_uploads
-from gont.web.given import Admitted, Caller, Id, Serving
+from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_text
 from gont.web.pages.report_view import all_besides, report_values
-from gont.web.pages.visits import Form, Posted, PostedFiles, Visit, Visiting, go_to, pages_for
-from search.report import PartKind
-from settings.errors import GontError
+from gont.web.pages.session import Form, Posted, PostedFiles, Visit, Visiting, go_to, pages_for
+from search.report.model import PartKind
 
 router = pages_for(Role.CHECK)
 

@@ -9,16 +9,19 @@ from urllib.parse import urlencode
 
 from fastapi import Query, Response
 
-from crawler.curation import exports, overview, policy, review, seeds, tuning
-from crawler.curation.definition import Change
-from crawler.topics import Status
+from base.errors import GontError
+from crawler.frontier.membership import Status
+from crawler.reports import exports
+from crawler.reports.topics import describe_topic, list_topics
+from crawler.seeds import seeds
+from crawler.topics import policy, review, tuning
+from crawler.topics.definition import Change
+from gont.service.admission import Turn
 from gont.service.keys import Role
-from gont.service.lanes import Turn
 from gont.service.running import Service
-from gont.web.given import Admitted, Serving
+from gont.web.dependencies import Admitted, Serving
 from gont.web.pages.charts import community
-from gont.web.pages.visits import Posted, PostedFiles, Visit, Visiting, go_to, pages_for
-from settings.errors import GontError
+from gont.web.pages.session import Posted, PostedFiles, Visit, Visiting, go_to, pages_for
 from settings.quality import Genre
 
 router = pages_for(Role.CURATE, "/topics")
@@ -28,7 +31,7 @@ _LISTED = 50
 
 @router.get("")
 def topics_page(service: Serving, visit: Visiting) -> Response:
-    return visit.page("topics.html", topics=overview.list_topics(service.settings), form={})
+    return visit.page("topics.html", topics=list_topics(service.settings), form={})
 
 
 @router.post("")
@@ -36,7 +39,7 @@ def add_topic(service: Serving, visit: Visiting, form: Posted) -> Response:
     try:
         seeds.add_seeds(service.settings, form["name"], form["urls"].split(), bool(form["catalog"]))
     except GontError as error:
-        topics = overview.list_topics(service.settings)
+        topics = list_topics(service.settings)
         return visit.refusal(error, "topics.html", topics=topics, form=form)
     return go_to(_address(form["name"]))
 
@@ -56,7 +59,7 @@ def sites_page(
 ) -> Response:
     found = review.list_sites(service.settings, name, status)
     more = skip + _LISTED if len(found) > skip + _LISTED else None
-    topic, shown = overview.describe_topic(service.settings, name), found[skip : skip + _LISTED]
+    topic, shown = describe_topic(service.settings, name), found[skip : skip + _LISTED]
     return visit.page("topic_sites.html", topic=topic, listed=status, sites=shown, more=more)
 
 
@@ -134,7 +137,7 @@ def _refusal(
 
 def _values(service: Service, turn: Turn, name: str) -> dict[str, object]:
     settings = service.settings
-    topic, picture = overview.describe_topic(settings, name), review.site_graph(settings, name)
+    topic, picture = describe_topic(settings, name), review.site_graph(settings, name)
     lists = (topic.keywords, topic.negative_keywords, topic.genres, topic.languages)
     return {
         "topic": topic,

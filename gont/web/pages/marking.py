@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 
 from documents.layout import Rectangle, rectangles
 from documents.model import Document, Flag
-from gont.web.pages.wording import wording_for
-from search.report import Block, Part, Report, SourceId
+from gont.web.pages.i18n import wording_for
+from search.report.model import Block, Part, Report, SourceId
 
 _LINE_END = re.compile(r"(?<![\n.!?:…])\n(?!\n)").sub
 _SHEET = 4000

@@ -7,20 +7,20 @@ from typing import Annotated
 
 from fastapi import Path, Query, Response
 
-from crawler import schedules
-from crawler.budget import Budget
-from crawler.curation.overview import list_topics
+from base.errors import GontError
+from crawler.jobs import schedules
+from crawler.jobs.budget import Budget
 from crawler.manners import blocks
 from crawler.reports.runs import funnel, recent_runs, run_summary
 from crawler.reports.sites import sites_in_trouble
+from crawler.reports.topics import list_topics
 from crawler.reports.why import explain
 from database.connect import writing
 from gont.service.keys import Key, Role
 from gont.service.running import Service
-from gont.web.given import Caller, Serving
+from gont.web.dependencies import Caller, Serving
 from gont.web.pages.charts import growth
-from gont.web.pages.visits import Posted, Visiting, go_to, pages_for
-from settings.errors import GontError
+from gont.web.pages.session import Posted, Visiting, go_to, pages_for
 
 router = pages_for(Role.OPERATE, "/operations")
 

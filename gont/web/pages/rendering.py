@@ -8,8 +8,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crawler.clock import spell_if_set
-from gont.web.pages.wording import LANGUAGES, wording_for
+from base.times import spell_if_set
+from gont.web.pages.i18n import LANGUAGES, wording_for
 
 _HERE = Path(__file__).parent
 MEDIA_TYPES = {"gont.css": "text/css", "gont.js": "text/javascript"}

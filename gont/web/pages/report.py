@@ -6,18 +6,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Path, Request, Response
 
 from gont.service import work
+from gont.service.admission import Turn
+from gont.service.check_queue import not_kept
 from gont.service.keys import Key, Role
-from gont.service.lanes import Turn
-from gont.service.ledger import not_kept
-from gont.service.passes import end_links, open_link
 from gont.service.reports import KeptReport
 from gont.service.running import Service
+from gont.service.tokens import end_links, open_link
 from gont.web.bodies import decoded
-from gont.web.given import Admitted, Caller, Id, Serving
+from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_pages, marked_text, source_numbers
 from gont.web.pages.report_view import beside, report_values
-from gont.web.pages.visits import Posted, Visit, Visiting, go_to, pages_for
-from search.report import Edit
+from gont.web.pages.session import Posted, Visit, Visiting, go_to, pages_for
+from search.report.model import Edit
 
 router = pages_for(Role.CHECK, "/reports/{id}")
 shared_router = APIRouter(prefix="/shared/{token}", include_in_schema=False)

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from base.errors import GontError
 from documents.model import Document
 from gont.service.evidence import Hidden, Passage, evidence_of, source_named
 from gont.service.keys import Key
 from gont.service.model import CheckReport
 from gont.web.pages.marking import source_numbers
 from indexer.contract import Index
-from search.report import Block, Edit, Match, Report, Source, SourceId
-from settings.errors import GontError
+from search.report.model import Block, Edit, Match, Report, Source, SourceId
 
 
 @dataclass(frozen=True, slots=True)

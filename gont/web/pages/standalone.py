@@ -3,15 +3,15 @@
 import base64
 from pathlib import Path
 
+from base.workers import WorkerPool
 from documents.model import Document
-from documents.workers import WorkerPool
 from gont.service.model import described
 from gont.service.work import page_picture
 from gont.web.pages.marking import marked_pages, marked_text
 from gont.web.pages.rendering import render
 from gont.web.pages.report_view import all_besides, report_values
 from indexer.contract import Index
-from search.report import Report
+from search.report.model import Report
 
 _MOST_PICTURES = 100
 """Pages of a PDF that the file holds, at about 200 KB each."""

@@ -1,0 +1,1 @@
+"""What every other folder needs: errors, the data folder, locks, workers, times and URLs."""

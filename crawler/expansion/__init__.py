@@ -1,0 +1,1 @@
+"""Finding more sites: reading catalogs, and walking the links from the seeds."""

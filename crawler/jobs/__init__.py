@@ -1,0 +1,1 @@
+"""Crawls and expansions as jobs: their runs, budgets and schedules."""

@@ -1,0 +1,145 @@
+"""A topic's seeds and catalogs, as a curator gives them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, delete, select
+
+from base.errors import GontError
+from base.times import spell_if_set
+from base.urls import site_of, url_id
+from crawler.frontier.membership import accept_site, ensure_topic, find_topic
+from crawler.manners.blocks import blocks_on
+from crawler.seeds.addresses import require_address
+from database.connect import open_database, upsert, writing
+from database.tables.sites import sites
+from database.tables.topics import catalogs, seed_urls, topic_sites
+from settings.load import Settings
+
+if TYPE_CHECKING:
+    from crawler.seeds.files import Entry
+
+_ROWS_A_COMMIT = 200
+"""A long list must not keep a running crawl from the database."""
+
+
+class Verdict(StrEnum):
+    ADDED = "added"
+    KNOWN = "known"
+    """It was a seed already, or an earlier row named it."""
+    BLOCKED = "blocked"
+    """It is added, but the operator has blocked its site."""
+    HEADING = "heading"
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True, slots=True)
+class SeedRow:
+    row: int
+    text: str
+    url: str | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    url: str
+    read: str | None
+    """When it was last read to the end."""
+    listed: int
+    trouble: str | None
+
+    @property
+    def summary(self) -> str:
+        return f"The catalog {self.url} lists {self.listed} sites. {self.trouble or ''}".strip()
+
+
+def add_seeds(
+    settings: Settings, topic: str, typed: Sequence[str], catalog: bool = False
+) -> list[SeedRow]:
+    """Makes the topic if it is new. If one of them is no address, none is added."""
+    urls = [require_address(text) for text in typed]
+    with writing(open_database(settings)) as connection:
+        number = ensure_topic(connection, topic)
+        return [
+            SeedRow(row, text, url, _add(connection, number, url, catalog))
+            for row, (text, url) in enumerate(zip(typed, urls, strict=True), 1)
+        ]
+
+
+def import_seeds(
+    settings: Settings, topic: str, file: bytes, catalog: bool = False
+) -> list[SeedRow]:
+    """A verdict for each row of a list, a CSV file, a workbook or a browser's bookmarks."""
+    from crawler.seeds.files import read_entries
+
+    entries = read_entries(file)
+    if not any(entry.url for entry in entries):
+        raise GontError("no_seeds", "The file holds no web address like https://example.org/.")
+    rows: list[SeedRow] = []
+    for start in range(0, len(entries), _ROWS_A_COMMIT):
+        with writing(open_database(settings)) as connection:
+            batch = entries[start : start + _ROWS_A_COMMIT]
+            rows += _add_entries(connection, ensure_topic(connection, topic), batch, catalog)
+    return rows
+
+
+def remove_seeds(settings: Settings, topic: str, typed: Sequence[str]) -> list[str]:
+    """Forget these catalogs, or else the seeds on these sites. Their documents stay indexed."""
+    removed = []
+    with writing(open_database(settings)) as connection:
+        number = find_topic(connection, topic)
+        for url in map(require_address, typed):
+            catalog = delete(catalogs).filter_by(topic=number, id=url_id(url))
+            if connection.execute(catalog).rowcount:
+                removed.append(url)
+                continue
+            site = connection.scalar(select(sites.c.id).filter_by(name=site_of(url)))
+            seed = delete(topic_sites).filter_by(topic=number, site=site, seed=True)
+            if not connection.execute(seed).rowcount:
+                raise GontError("unknown_seed", f"{url} is no seed or catalog of this topic.")
+            connection.execute(delete(seed_urls).filter_by(topic=number, site=site))
+            removed.append(site_of(url))
+    return removed
+
+
+def catalogs_of(connection: Connection, topic: int) -> list[Catalog]:
+    rows = connection.execute(select(catalogs).filter_by(topic=topic).order_by(catalogs.c.url))
+    return [catalog_of(row._asdict()) for row in rows]
+
+
+def catalog_of(row: dict[str, Any]) -> Catalog:
+    return Catalog(row["url"], spell_if_set(row["read_at"]), row["listed"], row["trouble"])
+
+
+def is_seed(connection: Connection, topic: int, url: str) -> bool:
+    known = select(seed_urls.c.id).filter_by(topic=topic, id=url_id(url))
+    return connection.scalar(known) is not None
+
+
+def _add_entries(
+    connection: Connection, topic: int, entries: Iterable["Entry"], catalog: bool
+) -> Iterator[SeedRow]:
+    for entry in entries:
+        if entry.url:
+            verdict = _add(connection, topic, entry.url, catalog)
+        else:
+            verdict = Verdict.HEADING if entry.heading else Verdict.INVALID
+        yield SeedRow(entry.row, entry.text, entry.url, verdict)
+
+
+def _add(connection: Connection, topic: int, url: str, catalog: bool) -> Verdict:
+    if catalog:
+        key = {"topic": topic, "id": url_id(url)}
+        known = connection.scalar(select(catalogs.c.id).filter_by(**key)) is not None
+        unread = {"url": url, "read_at": None, "tries": 0, "trouble": None}
+        new = upsert(connection, catalogs).values(key | unread)
+        connection.execute(new.on_conflict_do_update(index_elements=list(key), set_=unread))
+    else:
+        known = is_seed(connection, topic, url)
+        accept_site(connection, topic, url)
+    if blocks_on(connection, site_of(url)):
+        return Verdict.BLOCKED
+    return Verdict.KNOWN if known else Verdict.ADDED

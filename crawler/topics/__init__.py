@@ -1,0 +1,1 @@
+"""What is a topic about, and which sites belong to it?"""

@@ -1,0 +1,89 @@
+"""Web pages."""
+
+import re
+from dataclasses import replace
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from documents.dates import date_if_clear
+from documents.decoding import decode_text
+from documents.model import Document
+from documents.readers import errors
+from documents.readers.builder import TextBuilder
+from documents.readers.html.blocks import add_blocks, find_blocks
+from settings.reading import ReadingSettings
+
+_WRAPPERS = re.compile(rb"</?(?:font|span|b|i|u|center)(?:\s[^<>]*)?>", re.IGNORECASE)
+_BOXES = re.compile(rb"<(/?)(?:div|blockquote)(?=[\s>])", re.IGNORECASE)
+_ENDS = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
+_LONGEST_LINK = 300
+"""Characters of links in one paragraph; more is an unclosed tag."""
+_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"').search
+_METADATA = {
+    "title": ("citation_title", "dc.title", "dcterms.title", "og:title"),
+    "author": ("citation_author", "citation_authors", "dc.creator", "dcterms.creator", "author"),
+    "date": (
+        *("citation_publication_date", "citation_date", "citation_online_date", "citation_year"),
+        *("dc.date.issued", "dcterms.issued", "dc.date", "article:published_time"),
+        *("datepublished", "date"),
+    ),
+}
+
+
+def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
+    return read_html(name, parse_html(data), main_only=False)
+
+
+def parse_html(body: bytes) -> HtmlElement:
+    """The page's tree, whatever its encoding; that of an empty page if there is none."""
+    parser = HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    # lxml's own choice of a class for each element runs in Python, and doubles the cost of a walk.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+    # Browsers show what follows </html>, and libxml2 drops it.
+    markup = _ENDS.sub(b"", decode_text(body).encode())
+    tree = etree.fromstring(markup, parser)
+    if parser.error_log.filter_from_fatals():
+        # Unclosed tags nested past libxml2's limit, where it stops. <p> closes itself.
+        tree = etree.fromstring(_BOXES.sub(rb"<\1p", _WRAPPERS.sub(b"", markup)), parser)
+    return parser.makeelement("html") if tree is None else tree
+
+
+def read_html(name: str, tree: HtmlElement, main_only: bool) -> Document:
+    """The page's text, or `DocumentError` if it has none. The tree is left as it is."""
+    blocks = find_blocks(tree, undo_hiding=not main_only)
+    if main_only:
+        from documents.readers.html.main_text import main_blocks
+
+        blocks = main_blocks(blocks)
+    builder = TextBuilder()
+    add_blocks(builder, blocks)
+    if not builder.size:
+        raise errors.empty()
+    linked = sum(block.link_size for block in blocks if block.link_size < _LONGEST_LINK)
+    share = linked / sum(block.size for block in blocks)
+    return replace(builder.document(name, *_metadata(tree)), link_share=share)
+
+
+def _metadata(tree: HtmlElement) -> tuple[str | None, str | None, str | None]:
+    """Only what the page declares: a date guessed from its text could make a source look older."""
+    tags: dict[str, list[str]] = {}
+    for meta in tree.iter("meta"):
+        key = meta.get("name") or meta.get("property") or meta.get("itemprop")
+        if key and (content := meta.get("content", "").strip()):
+            tags.setdefault(key.lower(), []).append(content)
+    titles, authors, dates = (
+        [tags[key] for key in keys if key in tags] for keys in _METADATA.values()
+    )
+    dates += [
+        [match[1]]
+        for script in tree.iter("script")
+        if script.get("type") == "application/ld+json" and (match := _PUBLISHED(script.text or ""))
+    ]
+    return (
+        titles[0][0] if titles else tree.findtext(".//title"),
+        "; ".join(dict.fromkeys(authors[0])) if authors else None,
+        next(filter(None, (date_if_clear(values[0]) for values in dates)), None),
+    )

@@ -1,0 +1,1 @@
+"""From text to words: the tokeniser, normal forms and disguised letters."""

@@ -1,0 +1,60 @@
+"""Signing in and out, and the static files."""
+
+import time
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from base.errors import GontError
+from gont.service.keys import authenticate
+from gont.service.tokens import end_session, issue_pass
+from gont.web.dependencies import Serving
+from gont.web.pages.rendering import MEDIA_TYPES, asset
+from gont.web.pages.session import (
+    SESSION_COOKIE,
+    Posted,
+    Visiting,
+    fields_posted,
+    go_to,
+    local_address,
+)
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/static/{name}")
+async def static_file(name: str) -> Response:
+    if name not in MEDIA_TYPES:
+        raise GontError("not_found", "There is no such file.")
+    # Pages put the file's digest in its address.
+    lasting = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(asset(name), headers=lasting, media_type=MEDIA_TYPES[name])
+
+
+@router.get("/sign-in")
+def sign_in_page(visit: Visiting) -> Response:
+    return visit.page("sign_in.html", back="/")
+
+
+@router.post("/sign-in")
+async def sign_in(request: Request, service: Serving, visit: Visiting) -> Response:
+    fields = await fields_posted(request)
+    back = local_address(fields.get("back", "/"))
+    key = await run_in_threadpool(authenticate, service.engine, fields.get("key", "").strip())
+    if key is None:
+        return visit.refusal(GontError("unauthorized", "Wrong key."), back=back, is_wrong=True)
+    seconds = service.settings.service.session_hours * 3600
+    session = await run_in_threadpool(issue_pass, service.engine, key, time.time() + seconds)
+    # Behind a proxy that ends TLS, only the browser knows the scheme.
+    is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
+    response = go_to(back)
+    response.set_cookie(SESSION_COOKIE, session, secure=is_secure, httponly=True, samesite="lax")
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, service: Serving, _: Posted) -> Response:
+    end_session(service.engine, request.cookies.get(SESSION_COOKIE, ""))
+    response = go_to("/sign-in")
+    response.delete_cookie(SESSION_COOKIE)
+    return response

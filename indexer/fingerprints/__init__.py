@@ -1,0 +1,1 @@
+"""The hashes of a text, and the recipe that decides them."""

@@ -1,0 +1,1 @@
+"""The append-only log of documents, from which everything else is derived."""

@@ -1,0 +1,1 @@
+"""Work on a whole index: verify, repair, rebuild, copy and export."""

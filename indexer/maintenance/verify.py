@@ -1,0 +1,121 @@
+"""Reading everything against its checksums, and the postings against the log."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from indexer.contract import IndexDamaged
+from indexer.log import log
+from indexer.log.entries import DocumentEntry, Entry
+from indexer.postings import blocks
+from indexer.postings.derive import filing
+from indexer.postings.manifest import Run, read_manifest
+from indexer.postings.segments import read_filter, read_postings, read_tags, slice_range
+from indexer.stores.store import Readable
+
+Progress = Callable[[int, int], None]
+"""Told how many entries are done, and of how many."""
+
+
+class Part(StrEnum):
+    LOG = "log"
+    ENTRY = "entry"
+    TEXT = "text"
+    POSTINGS = "postings"
+    STATE = "state"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    part: Part
+    message: str
+    id: int | None = None
+
+
+def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[Fault]:
+    """Works beside a writer: runs that are merged away meanwhile are replaced by the new one."""
+    derived = _Derived(store, progress)
+    yield from derived.extend_to(version)
+    done: set[Run] = set()
+    while True:
+        try:
+            runs = read_manifest(store).runs
+        except IndexDamaged as error:
+            yield Fault(Part.POSTINGS, error.fault)
+            return
+        # What was flushed since the start is left to the next time, or a busy index has no end.
+        run = next((run for run in runs if run not in done and run.first <= version), None)
+        if run is None:
+            return
+        head = log.read_head(store)
+        if head is None or run.last > head.version:
+            yield Fault(Part.POSTINGS, f"run {run.number} reaches past the end of the log")
+        else:
+            yield from derived.extend_to(run.last)
+            if (fault := _run_fault(store, run, derived)) and run in read_manifest(store).runs:
+                yield Fault(Part.POSTINGS, fault)
+        done.add(run)
+
+
+class _Derived:
+    """For each entry, the digest of the postings that it should have, and its tag."""
+
+    def __init__(self, store: Readable, progress: Progress) -> None:
+        self._store, self._progress = store, progress
+        self.digests, self.tags = np.zeros(1, np.uint64), np.zeros(1, np.int16)
+        self.unreadable: list[int] = []
+
+    def extend_to(self, version: int) -> Iterator[Fault]:
+        first = len(self.digests)
+        if version < first:
+            return
+        self.digests = np.resize(self.digests, version + 1)
+        self.tags = np.resize(self.tags, version + 1)
+        for numbers in log.stretches(first, version):
+            try:
+                records = log.read_records(self._store, numbers)
+            except IndexDamaged:
+                yield from (fault for number in numbers if (fault := self._alone(number)))
+            else:
+                for number, record in zip(numbers, records, strict=True):
+                    self._note(number, record.entry)
+            self._progress(numbers[-1], version)
+
+    def _alone(self, number: int) -> Fault | None:
+        try:
+            [entry] = log.read_entries(self._store, [number])
+        except IndexDamaged as error:
+            self.unreadable.append(number)
+            return Fault(Part.ENTRY, f"entry {number} cannot be read: {error.fault}", number)
+        self._note(number, entry)
+        if isinstance(entry, DocumentEntry) and entry.has_text:
+            try:
+                log.read_texts(self._store, [number])
+            except IndexDamaged as error:
+                return Fault(Part.TEXT, f"{entry.description.name}: {error.fault}", number)
+        return None
+
+    def _note(self, number: int, entry: Entry) -> None:
+        filed = filing(entry)
+        entries = np.full(len(filed.fingerprints), number, np.uint64)
+        self.digests[number] = blocks.digest(filed.fingerprints, entries)
+        self.tags[number] = filed.tag
+
+
+def _run_fault(store: Readable, run: Run, derived: _Derived) -> str | None:
+    try:
+        read_filter(store, run)
+        tags = read_tags(store, run)
+        slices = (slice_range(run, index) for index in range(1 << run.slice_bits))
+        stored = sum(int(blocks.digest(*read_postings(store, run, each))) for each in slices)
+    except IndexDamaged as error:
+        return error.fault
+    if any(run.first <= number <= run.last for number in derived.unreadable):
+        return None
+    covered = slice(run.first, run.last + 1)
+    agrees = (stored + run.dropped_digest) % (1 << 64) == derived.digests[covered].sum()
+    if agrees and np.array_equal(tags, derived.tags[covered]):
+        return None
+    return f"run {run.number} does not agree with entries {run.first} to {run.last}"

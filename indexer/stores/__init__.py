@@ -1,0 +1,1 @@
+"""The storage engines: LevelDB on one machine, Kvrocks on several."""

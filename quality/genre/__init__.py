@@ -1,0 +1,1 @@
+"""What is a text for? The genre model, its features, and teaching it corrections."""

@@ -1,0 +1,1 @@
+"""What is a text about? Themes, and the model of a topic."""

@@ -1,0 +1,1 @@
+"""The checked paper: its parts, its quotations and its words."""

@@ -1,0 +1,1 @@
+"""The report: its fields, and who is credited with each character."""

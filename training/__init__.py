@@ -1,0 +1,1 @@
+"""How the shipped models and tables are made from the public data sets."""
