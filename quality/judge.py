@@ -22,13 +22,13 @@ from quality.lexicon import lexicon
 from quality.rules import RULES
 from quality.sample import Sample, take_sample
 from quality.topic.model import TopicModel
-from quality.verdict import Judgement, Reason
+from quality.verdict import DropReason, QualityVerdict
 from settings.quality import Genre, QualitySettings
 
 if TYPE_CHECKING:
     from settings.load import Settings
 
-__all__ = ["Judgement", "Policy", "Reason", "judge", "warm_up"]
+__all__ = ["DropReason", "Policy", "QualityVerdict", "judge", "warm_up"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,9 @@ class Policy:
         return max(limit, limits.max_unwanted_long * nearness)
 
 
-def judge(document: Document, words: Words, policy: Policy, link_density: float = 0.0) -> Judgement:
+def judge(
+    document: Document, words: Words, policy: Policy, link_density: float = 0.0
+) -> QualityVerdict:
     """`link_density` is the share of the document's text that is inside links."""
     sample = take_sample(document.text, words)
     language = detect_language(sample.text)
@@ -69,16 +71,18 @@ def judge(document: Document, words: Words, policy: Policy, link_density: float 
     chances = _genre_chances(sample, language, policy)
     genre = None if chances is None else GENRES[chances.argmax()]
 
-    def verdict(reason: Reason, detail: str, named: Genre | None = None) -> Judgement:
-        return Judgement(language, named or genre, reason, detail, score)
+    def verdict(reason: DropReason, detail: str, named: Genre | None = None) -> QualityVerdict:
+        return QualityVerdict(language, named or genre, reason, detail, score)
 
     if policy.overruled and (kept := policy.overruled(document, words)) is not None:
-        reason = Reason.KEPT_BY_CURATOR if kept else Reason.DROPPED_BY_CURATOR
+        reason = DropReason.KEPT_BY_CURATOR if kept else DropReason.DROPPED_BY_CURATOR
         return verdict(reason, "a curator overruled the verdict")
     for reason, detail in _junk(sample, words, language, link_density, policy.limits):
         return verdict(reason, detail, _GENRE_OF_JUNK.get(reason))
     if policy.languages and language not in policy.languages:
-        return verdict(Reason.LANGUAGE, f"{language}, kept: {', '.join(sorted(policy.languages))}")
+        return verdict(
+            DropReason.LANGUAGE, f"{language}, kept: {', '.join(sorted(policy.languages))}"
+        )
     detail = "no genre model knows this language"
     if chances is not None:
         unwanted = float(unwantedness(chances, policy.genres))
@@ -86,13 +90,13 @@ def judge(document: Document, words: Words, policy: Policy, link_density: float 
         detail = f"unwanted genre {unwanted:.2f}, limit {limit:.2f}"
         if unwanted > limit:
             likeliest = GENRES[(chances * ~mask_of(policy.genres)).argmax()]
-            return verdict(Reason.GENRE, f"{likeliest}: {detail}", likeliest)
+            return verdict(DropReason.GENRE, f"{likeliest}: {detail}", likeliest)
     if policy.topic and score is not None:
         # Without keywords, only a negative keyword can put a page off its topic.
         fit = score if policy.topic.keywords else policy.topic.spared(words)
         if fit < (least := policy.limits.min_topic_score):
-            return verdict(Reason.OFF_TOPIC, f"topic score {score:.2f}, limit {least:.2f}")
-    return verdict(Reason.ACCEPTED, detail)
+            return verdict(DropReason.OFF_TOPIC, f"topic score {score:.2f}, limit {least:.2f}")
+    return verdict(DropReason.ACCEPTED, detail)
 
 
 def warm_up() -> None:
@@ -103,9 +107,14 @@ def warm_up() -> None:
 
 
 _GENRE_OF_JUNK = {
-    Reason.LINK_LIST: Genre.LISTING,
+    DropReason.LINK_LIST: Genre.LISTING,
     **dict.fromkeys(
-        (Reason.MOJIBAKE, Reason.NOT_TEXT, Reason.KEYWORD_STUFFING, Reason.WORD_SALAD),
+        (
+            DropReason.MOJIBAKE,
+            DropReason.NOT_TEXT,
+            DropReason.KEYWORD_STUFFING,
+            DropReason.WORD_SALAD,
+        ),
         Genre.NON_TEXT,
     ),
 }
@@ -120,10 +129,10 @@ def _genre_chances(sample: Sample, language: str, policy: Policy) -> Floats | No
 
 def _junk(
     sample: Sample, words: Words, language: str, link_density: float, limits: QualitySettings
-) -> Iterator[tuple[Reason, str]]:
+) -> Iterator[tuple[DropReason, str]]:
     if link_density > limits.max_link_density:
         limit = f"limit {limits.max_link_density:.0%} (quality.max_link_density)"
-        yield Reason.LINK_LIST, f"{link_density:.0%} of the text is in links, {limit}"
+        yield DropReason.LINK_LIST, f"{link_density:.0%} of the text is in links, {limit}"
     # Garbage has few words too, and its own reason says more.
     if words.word_count >= limits.min_words or words.length > 10 * limits.min_words:
         for rule in RULES:
@@ -131,4 +140,4 @@ def _junk(
                 yield rule.reason, detail
     if words.word_count < limits.min_words:
         limit = f"limit {limits.min_words} (quality.min_words)"
-        yield Reason.TOO_SHORT, f"{words.word_count} words, {limit}"
+        yield DropReason.TOO_SHORT, f"{words.word_count} words, {limit}"

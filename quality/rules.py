@@ -10,7 +10,7 @@ import numpy as np
 from documents.text import stop_words
 from quality.sample import Sample
 from quality.tokens import hashes_of, is_among
-from quality.verdict import Reason
+from quality.verdict import DropReason
 from settings.quality import QualitySettings
 
 _NEVER, _SELDOM = "\x00-\x08\x0e-\x1f\x80-\x9f\ufffd", "\xa1-\xff?"
@@ -27,7 +27,7 @@ _PADDING = hashes_of("._-|─│")
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    reason: Reason
+    reason: DropReason
     setting: str
     """The limit's name in `[quality]`; it is broken from above by `max_`, from below by `min_`."""
     what: str
@@ -126,11 +126,11 @@ def _repeated_words(sample: Sample, language: str) -> float | None:
 
 
 RULES = (
-    Rule(Reason.MOJIBAKE, "max_garbled", "of the text is in a wrong encoding", _garbled),
-    Rule(Reason.LINK_LIST, "max_addresses", "of the text is web addresses", _addresses),
-    Rule(Reason.NOT_TEXT, "min_letters", "of the text is letters", _letters),
-    Rule(Reason.KEYWORD_STUFFING, "max_top_three", "of the words are 3 keywords", _three_keywords),
-    Rule(Reason.KEYWORD_STUFFING, "max_top_ten", "of the keywords are the same 10", _ten_keywords),
-    Rule(Reason.WORD_SALAD, "max_dangling", "of prepositions and articles lead nowhere", _dangling),
-    Rule(Reason.WORD_SALAD, "min_repeated_words", "of the words occur again", _repeated_words),
+    Rule(DropReason.MOJIBAKE, "max_garbled", "of the text is in a wrong encoding", _garbled),
+    Rule(DropReason.LINK_LIST, "max_addresses", "of the text is web addresses", _addresses),
+    Rule(DropReason.NOT_TEXT, "min_letters", "of the text is letters", _letters),
+    Rule(DropReason.KEYWORD_STUFFING, "max_top_three", "of the words are 3 keywords", _three_keywords),
+    Rule(DropReason.KEYWORD_STUFFING, "max_top_ten", "of the keywords are the same 10", _ten_keywords),
+    Rule(DropReason.WORD_SALAD, "max_dangling", "of prepositions and articles lead nowhere", _dangling),
+    Rule(DropReason.WORD_SALAD, "min_repeated_words", "of the words occur again", _repeated_words),
 )  # fmt: skip

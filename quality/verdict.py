@@ -6,7 +6,7 @@ from enum import StrEnum
 from settings.quality import Genre
 
 
-class Reason(StrEnum):
+class DropReason(StrEnum):
     """Why a text is kept (the first two) or dropped."""
 
     ACCEPTED = "accepted"
@@ -24,12 +24,12 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class QualityVerdict:
     language: str
     """An ISO 639-1 code, or `und`."""
     genre: Genre | None
     """None where no model knows the language."""
-    reason: Reason
+    reason: DropReason
     detail: str
     """The measured value beside its limit."""
     topic_score: float | None
@@ -37,7 +37,7 @@ class Judgement:
 
     @property
     def keep(self) -> bool:
-        return self.reason in (Reason.ACCEPTED, Reason.KEPT_BY_CURATOR)
+        return self.reason in (DropReason.ACCEPTED, DropReason.KEPT_BY_CURATOR)
 
 
 @dataclass(frozen=True, slots=True)

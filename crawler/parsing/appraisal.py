@@ -19,8 +19,7 @@ from documents.readers.limits import within_memory
 from documents.text.tokeniser import split_words
 from indexer.fingerprints.hashes import shingles
 from indexer.submission import prepare
-from quality.judge import Policy, judge
-from quality.judge import Reason as Verdict
+from quality.judge import DropReason, Policy, judge
 from quality.judge import warm_up as warm_up_judge
 from settings.reading import ReadingSettings
 
@@ -29,7 +28,12 @@ REPEAT_PRIORITY = 0.35
 BETTER_LINK = 1.3
 """A link already offered to the frontier is offered again if it is this many times as promising."""
 
-_REAL_TEXT = (Verdict.OFF_TOPIC, Verdict.LANGUAGE, Verdict.GENRE, Verdict.DROPPED_BY_CURATOR)
+_REAL_TEXT = (
+    DropReason.OFF_TOPIC,
+    DropReason.LANGUAGE,
+    DropReason.GENRE,
+    DropReason.DROPPED_BY_CURATOR,
+)
 _SAMPLE = "<html><body><p>Крышу кроют гонтом, and shingles overlap like words.</p></body></html>"
 _policies: dict[str, Policy] = {}
 _offered: dict[int, float] = {}

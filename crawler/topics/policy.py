@@ -51,7 +51,7 @@ def trial_policy(settings: Settings, topic: int, definition: Definition) -> "Pol
 
 def learnt_keywords(settings: Settings, topic: str) -> list[str]:
     model = topic_policy(settings, topic).topic
-    return list(model.learnt_keywords) if model else []
+    return list(model.learnt_terms) if model else []
 
 
 def outdated_topics(connection: Connection, settings: Settings) -> list[str]:

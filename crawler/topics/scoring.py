@@ -12,7 +12,7 @@ from crawler.topics.samples import PageScore, SamplePage
 from documents.model import Document
 from documents.text.tokeniser import split_words
 from documents.text.words import Words
-from quality.judge import Judgement, Policy, judge
+from quality.judge import Policy, QualityVerdict, judge
 from quality.topic.model import CLEAR, DOUBTFUL
 
 SHOWN_PAGES = 3
@@ -37,7 +37,7 @@ class Fit:
     """It may be on the topic, but the crawl would keep none of its pages."""
 
 
-def verdict_on(page: SamplePage, policy: Policy, words: Words | None = None) -> Judgement:
+def verdict_on(page: SamplePage, policy: Policy, words: Words | None = None) -> QualityVerdict:
     document = Document(page.url, page.text, page.url)
     return judge(document, words or split_words(page.text), policy, page.link_density)
 

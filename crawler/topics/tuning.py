@@ -73,7 +73,7 @@ def change_topic(settings: Settings, topic: str, change: Change, preview: bool =
         if one.status != one.member.status
     ]
     pages = list(_judged_both_ways(settings, found, old, new))
-    learnt = new.topic.learnt_keywords if new.topic else ()
+    learnt = new.topic.learnt_terms if new.topic else ()
     return Effect(definition, learnt, len(pages), sites, list(filter(None, pages)))
 
 

@@ -14,7 +14,7 @@ from crawler.topics.corrections import (
 from documents.inputs import read_paths
 from documents.model import Document, Failure
 from documents.text.tokeniser import split_words
-from quality.judge import Judgement, Policy, judge
+from quality.judge import Policy, QualityVerdict, judge
 from quality.sample import take_sample
 from quality.verdict import Correction
 from settings.load import Settings
@@ -27,7 +27,7 @@ _SCHEMES = ("http://", "https://")
 
 def judge_paths(
     paths: Sequence[str], policy: Policy, settings: Settings
-) -> Iterator[tuple[str, Judgement] | Failure]:
+) -> Iterator[tuple[str, QualityVerdict] | Failure]:
     for document in _documents(paths, settings):
         if isinstance(document, Failure):
             yield document

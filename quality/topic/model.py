@@ -19,7 +19,7 @@ from quality.topic.themes import Theme, blend, importance, theme_of
 
 CLEAR = 0.5
 DOUBTFUL = 0.2
-LEARNT_KEYWORDS = 30
+LEARNT_TERMS = 30
 
 _MENTION = 0.45
 """One keyword, once, in a hundred makes a text doubtful; two make it clear."""
@@ -41,7 +41,7 @@ Phrase = tuple[int, ...]
 class TopicModel:
     keywords: tuple[str, ...]
     negative_keywords: tuple[str, ...]
-    learnt_keywords: tuple[str, ...]
+    learnt_terms: tuple[str, ...]
     """The examples' most telling words, best first."""
     phrases: dict[str, Phrase]
     """For all three kinds of keyword."""
@@ -95,7 +95,7 @@ class TopicModel:
 
     def matches(self, words: Words) -> list[str]:
         """The curator's keywords that the text holds, then the learnt ones."""
-        known = {self.phrases[word]: word for word in (self.keywords + self.learnt_keywords)[::-1]}
+        known = {self.phrases[word]: word for word in (self.keywords + self.learnt_terms)[::-1]}
         return [word for phrase, word in known.items() if len(_places(phrase, words.hashes))][::-1]
 
     def _mentions(self, keywords: Sequence[str], words: Words) -> float:
@@ -106,7 +106,7 @@ class TopicModel:
 
     def to_bytes(self) -> bytes:
         """JSON. It holds vectors of this release's lexicon, so keep the examples too."""
-        words = self.keywords, self.negative_keywords, self.learnt_keywords, self.phrases
+        words = self.keywords, self.negative_keywords, self.learnt_terms, self.phrases
         themes = self.examples, self.named, self.counter_examples
         return json.dumps(
             [*words, *(theme and theme.to_lists() for theme in themes), self.strictness]
@@ -189,7 +189,7 @@ def _telling_words(
     weights = theme.weights - (against.weights_of(theme.terms) if against else 0)
     merit = weights * np.sqrt(holders / importance(lexicon().rows(theme.terms)) ** 0.5)
     found: dict[str, Phrase] = {}
-    for term in theme.terms[np.argsort(-merit, kind="stable")[:LEARNT_KEYWORDS]].tolist():
+    for term in theme.terms[np.argsort(-merit, kind="stable")[:LEARNT_TERMS]].tolist():
         text, words = next(pair for pair in examples if term in pair[1].hashes)
         places = _places((term,), words.hashes)[:20]
         forms = (text[words.starts[at] : words.ends[at]].lower() for at in places)

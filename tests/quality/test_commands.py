@@ -4,7 +4,7 @@ import pytest
 
 from crawler.topics import corrections
 from quality.genre.retraining import retrain
-from quality.judge import Reason
+from quality.judge import DropReason
 from quality.verdict import Correction
 from settings.quality import Genre
 from tests.command import Gont
@@ -50,14 +50,17 @@ def test_a_retrained_model_is_scored_first_and_takes_effect_when_applied(gont, s
     (file := tmp_path / "shop.txt").write_bytes(SHOP.encode("cp1251"))
     gont.run("overrule", file, "--genre", "Reference")
     assert gont.json("overrule") == [{"name": str(file), "keep": True, "genre": "reference"}]
-    assert reason(SHOP) == Reason.KEPT_BY_CURATOR
+    assert reason(SHOP) == DropReason.KEPT_BY_CURATOR
     [trial] = gont.json("retrain")
     assert [trial[model]["corrections_followed"] for model in ("current", "retrained")] == [0, 1]
-    assert reason(ANOTHER_SHOP) == Reason.GENRE
+    assert reason(ANOTHER_SHOP) == DropReason.GENRE
     gont.run("retrain", "--apply")
-    assert (reason(ANOTHER_SHOP), reason(JUNK["ru_forum"])) == (Reason.ACCEPTED, Reason.GENRE)
+    assert (reason(ANOTHER_SHOP), reason(JUNK["ru_forum"])) == (
+        DropReason.ACCEPTED,
+        DropReason.GENRE,
+    )
     gont.run("retrain", "--undo")
-    assert reason(ANOTHER_SHOP) == Reason.GENRE
+    assert reason(ANOTHER_SHOP) == DropReason.GENRE
 
 
 def test_an_overruled_page_is_fetched_again_and_added(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quality.judge import Reason
+from quality.judge import DropReason
 from quality.lexicon import MODELS
 from quality.tokens import tokens_of
 from settings.quality import JUNK_GENRES, Genre
@@ -41,30 +41,30 @@ def test_what_people_copy_from_is_kept(name, genre):
 @pytest.mark.parametrize("name", JUNK)
 def test_shops_and_chatter_are_dropped(name):
     found = verdict(JUNK[name])
-    assert found.reason == Reason.GENRE
+    assert found.reason == DropReason.GENRE
     assert found.genre == (Genre.CHATTER if "forum" in name else Genre.PROMOTION)
     value, limit = map(float, re.findall(r"\d\.\d+", found.detail))
     assert value > limit
 
 
 BROKEN = {
-    "UTF-8 as cp1251": (RUSSIAN.encode().decode("cp1251", "replace"), Reason.MOJIBAKE),
-    "UTF-8 as Latin-1": (RUSSIAN.encode().decode("latin-1"), Reason.MOJIBAKE),
-    "cp1251 as Latin-1": (RUSSIAN.encode("cp1251").decode("latin-1"), Reason.MOJIBAKE),
-    "cp1251 as KOI8": (RUSSIAN.encode("cp1251").decode("koi8-r"), Reason.MOJIBAKE),
-    "cp1251 as UTF-8": (RUSSIAN.encode("cp1251").decode("utf-8", "replace"), Reason.MOJIBAKE),
-    "question marks": (RUSSIAN.encode("ascii", "replace").decode(), Reason.MOJIBAKE),
-    "UTF-8 as GBK": (GOOD["zh_history"].encode().decode("gbk", "replace"), Reason.MOJIBAKE),
+    "UTF-8 as cp1251": (RUSSIAN.encode().decode("cp1251", "replace"), DropReason.MOJIBAKE),
+    "UTF-8 as Latin-1": (RUSSIAN.encode().decode("latin-1"), DropReason.MOJIBAKE),
+    "cp1251 as Latin-1": (RUSSIAN.encode("cp1251").decode("latin-1"), DropReason.MOJIBAKE),
+    "cp1251 as KOI8": (RUSSIAN.encode("cp1251").decode("koi8-r"), DropReason.MOJIBAKE),
+    "cp1251 as UTF-8": (RUSSIAN.encode("cp1251").decode("utf-8", "replace"), DropReason.MOJIBAKE),
+    "question marks": (RUSSIAN.encode("ascii", "replace").decode(), DropReason.MOJIBAKE),
+    "UTF-8 as GBK": (GOOD["zh_history"].encode().decode("gbk", "replace"), DropReason.MOJIBAKE),
     "stuffing": (
         " ".join(f"купить диплом недорого {word}" for word in RUSSIAN.split()[:60]),
-        Reason.KEYWORD_STUFFING,
+        DropReason.KEYWORD_STUFFING,
     ),
-    "Russian salad": (shuffled(RUSSIAN), Reason.WORD_SALAD),
+    "Russian salad": (shuffled(RUSSIAN), DropReason.WORD_SALAD),
     "addresses": (
         "\n".join(f"site {n} https://example.org/pages/{n}/index.html" for n in range(60)),
-        Reason.LINK_LIST,
+        DropReason.LINK_LIST,
     ),
-    "numbers": (" ".join(f"{n * 37 % 1000},{n}" for n in range(400)), Reason.NOT_TEXT),
+    "numbers": (" ".join(f"{n * 37 % 1000},{n}" for n in range(400)), DropReason.NOT_TEXT),
 }
 
 
@@ -85,7 +85,7 @@ def test_shuffled_words_are_dropped(name):
 
 
 def test_a_page_of_links_is_dropped_and_a_linked_article_is_not():
-    assert verdict(RUSSIAN, link_density=0.9).reason == Reason.LINK_LIST
+    assert verdict(RUSSIAN, link_density=0.9).reason == DropReason.LINK_LIST
     assert verdict(RUSSIAN, link_density=0.4).keep
 
 
@@ -121,10 +121,10 @@ def test_a_long_thesis_with_a_table_of_contents_is_kept():
 
 def test_a_policy_chooses_genres_and_languages():
     english = replace(POLICY, languages=frozenset({"en"}))
-    assert verdict(GOOD["ru_law"], english).reason == Reason.LANGUAGE
+    assert verdict(GOOD["ru_law"], english).reason == DropReason.LANGUAGE
     assert verdict(GOOD["en_chemistry"], english).keep
     papers = replace(POLICY, genres=frozenset({Genre.SCHOLARLY}))
-    assert verdict(GOOD["ru_news"], papers).reason == Reason.GENRE
+    assert verdict(GOOD["ru_news"], papers).reason == DropReason.GENRE
     assert verdict(GOOD["ru_chemistry"], papers).keep
     assert verdict(JUNK["ru_shop"], replace(POLICY, genres=POLICY.genres | JUNK_GENRES)).keep
 

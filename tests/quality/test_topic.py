@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from documents.text.tokeniser import split_words
-from quality.judge import Reason
+from quality.judge import DropReason
 from quality.topic.model import CLEAR, DOUBTFUL, TopicModel, can_match, learn_topic
 from tests.quality.texts import GOOD, POLICY, TOPIC, verdict
 
@@ -19,7 +19,7 @@ def test_examples_alone_teach_a_topic():
     model = learn_topic(EXAMPLES)
     assert score(model, PAPER) >= CLEAR
     assert max(score(model, text) for text in (GOOD["ru_law"], TOPIC["football"])) < DOUBTFUL
-    assert {"реакция", "концентрация"} <= set(model.learnt_keywords)
+    assert {"реакция", "концентрация"} <= set(model.learnt_terms)
 
 
 def test_russian_examples_rank_english_texts():
@@ -43,7 +43,7 @@ def test_keywords_in_other_languages(keyword, name):
 def test_a_negative_keyword_puts_a_text_off_the_topic():
     model = learn_topic(EXAMPLES, negative_keywords=["сточные воды", "фенолы"])
     assert score(model, PAPER) < DOUBTFUL
-    assert verdict(PAPER, replace(POLICY, topic=model)).reason == Reason.OFF_TOPIC
+    assert verdict(PAPER, replace(POLICY, topic=model)).reason == DropReason.OFF_TOPIC
 
 
 def test_rejected_texts_lower_their_like():
@@ -57,7 +57,7 @@ def test_only_a_topic_with_keywords_drops_a_page():
         replace(POLICY, topic=learn_topic(EXAMPLES, words)) for words in ([], ["химия"])
     )
     assert verdict(GOOD["ru_law"], without).keep
-    assert verdict(GOOD["ru_law"], named).reason == Reason.OFF_TOPIC
+    assert verdict(GOOD["ru_law"], named).reason == DropReason.OFF_TOPIC
     assert verdict(PAPER, named).keep
 
 

@@ -19,7 +19,7 @@ from gont.web.pages.i18n import preferred_language, wording_for
 from gont.web.pages.marking import marked_text
 from gont.web.pages.rendering import environment
 from gont.web.pages.report_view import report_values
-from quality.verdict import Reason
+from quality.verdict import DropReason
 from search.report.model import Block, Closeness, Edit, Kind, PartKind, Report, Source
 from settings.quality import Genre
 
@@ -87,7 +87,7 @@ def test_russian_has_every_sentence_of_the_templates_and_no_other():
         "outcome": outcomes.Outcome,
         "state": outcomes.State,
         "via": outcomes.Via,
-        "reason": [*outcomes.Reason, *Reason],
+        "reason": [*outcomes.Reason, *DropReason],
     }.items(),
 )
 def test_russian_spells_every_code(table, codes):
