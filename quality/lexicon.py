@@ -1,4 +1,4 @@
-"""The common Russian, English and Chinese keywords: how rare they are, and what they mean."""
+"""Common Russian, English and Chinese content words: how rare they are, and what they mean."""
 
 import functools
 from dataclasses import dataclass

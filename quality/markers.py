@@ -30,7 +30,7 @@ FUNCTION_WORDS = {
 }
 """Matched as written."""
 
-KEYWORDS = {
+CONTENT_WORDS = {
     "buying": """
         buy price order discount sale shipping delivery cart stock cheap warranty shop store offer
         купить цена заказ заказать скидка акция доставка корзина наличие недорого гарантия магазин

@@ -98,18 +98,18 @@ def _addresses(sample: Sample, language: str) -> float:
     return sum(map(len, found)) / (len(text) + 1)
 
 
-def _three_keywords(sample: Sample, language: str) -> float:
-    words = len(sample.keywords) if language == "zh" else int(sample.tokens.is_word.sum())
-    return _share_of_commonest(sample, 3, max(words, len(sample.keywords)))
+def _top_three(sample: Sample, language: str) -> float:
+    words = len(sample.content_words) if language == "zh" else int(sample.tokens.is_word.sum())
+    return _share_of_commonest(sample, 3, max(words, len(sample.content_words)))
 
 
-def _ten_keywords(sample: Sample, language: str) -> float:
-    return _share_of_commonest(sample, 10, len(sample.keywords))
+def _top_ten(sample: Sample, language: str) -> float:
+    return _share_of_commonest(sample, 10, len(sample.content_words))
 
 
 def _share_of_commonest(sample: Sample, count: int, among: int) -> float:
     """What is added to `among` keeps a short text from looking stuffed with its own subject."""
-    counts = np.sort(np.unique(sample.keywords, return_counts=True)[1])
+    counts = np.sort(np.unique(sample.content_words, return_counts=True)[1])
     return float(counts[-count:].sum() / (among + 5 * count))
 
 
@@ -129,8 +129,15 @@ RULES = (
     Rule(DropReason.MOJIBAKE, "max_garbled", "of the text is in a wrong encoding", _garbled),
     Rule(DropReason.LINK_LIST, "max_addresses", "of the text is web addresses", _addresses),
     Rule(DropReason.NOT_TEXT, "min_letters", "of the text is letters", _letters),
-    Rule(DropReason.KEYWORD_STUFFING, "max_top_three", "of the words are 3 keywords", _three_keywords),
-    Rule(DropReason.KEYWORD_STUFFING, "max_top_ten", "of the keywords are the same 10", _ten_keywords),
-    Rule(DropReason.WORD_SALAD, "max_dangling", "of prepositions and articles lead nowhere", _dangling),
+    Rule(DropReason.KEYWORD_STUFFING, "max_top_three", "of the words are the same 3", _top_three),
+    Rule(
+        DropReason.KEYWORD_STUFFING, "max_top_ten", "of the content words are the same 10", _top_ten
+    ),
+    Rule(
+        DropReason.WORD_SALAD,
+        "max_dangling",
+        "of prepositions and articles lead nowhere",
+        _dangling,
+    ),
     Rule(DropReason.WORD_SALAD, "min_repeated_words", "of the words occur again", _repeated_words),
-)  # fmt: skip
+)

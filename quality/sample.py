@@ -20,9 +20,9 @@ _NEVER_LED = hashes_of(markers.NEVER_LED)
 class Sample:
     text: str
     tokens: Tokens
-    keywords: Hashes
+    content_words: Hashes
     sentences: NDArray[np.int64]
-    """The number of each keyword's sentence."""
+    """The number of each content word's sentence."""
     leading: int
     """How many articles and prepositions there are."""
     dangling: int

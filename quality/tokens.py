@@ -1,6 +1,6 @@
 """A text as words, numbers, marks and Han characters, in arrays. Spacing leaves no trace.
 
-The index's tokeniser gives keywords alone; genre shows most in what that leaves out.
+The index's tokeniser gives content words alone; genre shows most in what that leaves out.
 """
 
 import re

@@ -33,7 +33,7 @@ class Features:
     """The hashed n-grams and lemmas that occur; each language weighs them in its own way."""
     counts: NDArray[np.intp]
     profile: Floats
-    """What means the same in any language: measures of style, then the keywords' mean meaning."""
+    """What means the same in any language: measures of style, then the words' mean meaning."""
 
     def strengths(self, rarities: NDArray[np.uint8]) -> Floats:
         """TF-IDF for each of `buckets`, with each block scaled to its own length."""
@@ -47,7 +47,7 @@ def features_of(sample: Sample, language: str) -> Features:
     blocks = (
         _grams(tokens.letters, (1, 2) if language == "zh" else (3, 4)),
         _grams(_skeleton(tokens), (1, 2, 3)),
-        sample.keywords * MULTIPLIER,
+        sample.content_words * MULTIPLIER,
         mixed(tokens.hashes[:_OPENING_TOKENS]),
     )
     hashed = [
@@ -56,7 +56,7 @@ def features_of(sample: Sample, language: str) -> Features:
     ]
     counts = np.bincount(np.concatenate(hashed))
     buckets = np.flatnonzero(counts > 0)
-    rows = lexicon().rows(sample.keywords)
+    rows = lexicon().rows(sample.content_words)
     vectors = lexicon().meanings.take(rows, axis=0).astype(np.float32)
     profile = (
         _rates(sample),
@@ -88,7 +88,7 @@ def _rates(sample: Sample) -> Floats:
     """Square roots, because a rate's noise grows with the rate."""
     counts = (
         _FUNCTION_WORDS.counts(np.sort(sample.tokens.hashes)),
-        _marker_keywords().counts(np.sort(sample.keywords)),
+        _marker_words().counts(np.sort(sample.content_words)),
     )
     return np.sqrt(np.concatenate(counts) / (len(sample.tokens.hashes) + 20))
 
@@ -105,7 +105,7 @@ def _shape(sample: Sample) -> list[float]:
         np.count_nonzero(lengths > 9) / words,
         (np.count_nonzero(capitals == 1) / words) ** 0.5,
         (np.count_nonzero(capitals == lengths) / words) ** 0.5,
-        min(len(sample.keywords) / words, 1),
+        min(len(sample.content_words) / words, 1),
         usual,
         np.sqrt((sizes - usual) @ (sizes - usual) / len(sizes)),
         (sample.dangling / (sample.leading + 10)) ** 0.5,
@@ -114,11 +114,11 @@ def _shape(sample: Sample) -> list[float]:
 
 def _flow(sample: Sample, rows: NDArray[np.intp], vectors: Floats) -> list[float]:
     """How much a text repeats itself and keeps to one subject. Spam does too little or too much."""
-    keywords, rarities = sample.keywords, lexicon().rarities[rows]
-    count = len(keywords) + 1
-    order = np.argsort(keywords, kind="stable")
-    gaps = np.diff(order)[keywords[order[1:]] == keywords[order[:-1]]]
-    pairs = np.sort(keywords[:-1] * MULTIPLIER + keywords[1:])
+    content_words, rarities = sample.content_words, lexicon().rarities[rows]
+    count = len(content_words) + 1
+    order = np.argsort(content_words, kind="stable")
+    gaps = np.diff(order)[content_words[order[1:]] == content_words[order[:-1]]]
+    pairs = np.sort(content_words[:-1] * MULTIPLIER + content_words[1:])
     vectors = vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1)
     total = vectors.sum(0)
     return [
@@ -134,10 +134,10 @@ def _flow(sample: Sample, rows: NDArray[np.intp], vectors: Floats) -> list[float
 
 
 @functools.cache
-def _marker_keywords() -> WordLists:
+def _marker_words() -> WordLists:
     return WordLists(
         [
             np.array([keyword_hash(normal_form(word)) for word in words.split()], np.uint32)
-            for words in markers.KEYWORDS.values()
+            for words in markers.CONTENT_WORDS.values()
         ]
     )

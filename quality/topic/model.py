@@ -44,7 +44,7 @@ class TopicModel:
     learnt_terms: tuple[str, ...]
     """The examples' most telling words, best first."""
     phrases: dict[str, Phrase]
-    """For all three kinds of keyword."""
+    """For the keywords, the negative keywords and the learnt terms."""
     examples: Theme | None
     named: Theme | None
     """The theme of the keywords themselves."""
@@ -94,7 +94,7 @@ class TopicModel:
         return scores
 
     def matches(self, words: Words) -> list[str]:
-        """The curator's keywords that the text holds, then the learnt ones."""
+        """The curator's keywords that the text holds, then the learnt terms."""
         known = {self.phrases[word]: word for word in (self.keywords + self.learnt_terms)[::-1]}
         return [word for phrase, word in known.items() if len(_places(phrase, words.hashes))][::-1]
 
