@@ -30,12 +30,6 @@ from search.report.model import Findings, Options, Problem, Report, Source
 from search.report.provenance import is_after
 from settings.load import Settings
 
-PASSING_FAULTS = {
-    *("disk_full", "write_failed", "index_damaged", "index_unreachable", "index_closed"),
-    *("index_failed", "stopping", "overloaded", "too_many_requests"),
-}
-"""The server's troubles, not the document's: a queued check waits them out."""
-
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -136,7 +130,7 @@ class Checker:
                 document = _attributed(document, check)
                 report = self._report(turn, key, number, document, check.order, scope)
             except DocumentError as error:
-                if error.code in PASSING_FAULTS:
+                if error.handling.try_again:
                     raise
                 results.append(Result(number, document.name, Problem(error.code, error.message)))
                 continue

@@ -11,7 +11,7 @@ from base.errors import GontError
 from gont.service.admission import Lane, Lanes, Outgrown, Turn
 from gont.service.background import Chore
 from gont.service.check_queue import Job, Ledger
-from gont.service.checking import PASSING_FAULTS, Checker
+from gont.service.checking import Checker
 from gont.service.keys import Key
 from gont.service.metrics import Metrics
 from gont.service.model import Check, Order, Status, Upload, new_id
@@ -137,7 +137,7 @@ class Desk:
                 raise GontError("crashed", f"The check was broken off {_MOST_ATTEMPTS} times.")
             return self._checker.run(turn, job.key, job.check, uploads)
         except GontError as error:
-            if error.code in PASSING_FAULTS:
+            if error.handling.try_again:
                 raise
             problem = Problem(error.code, error.message)
             return dataclasses.replace(job.check, status=Status.FAILED, error=problem)

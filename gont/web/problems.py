@@ -1,4 +1,4 @@
-"""Errors as RFC 9457 problem documents. The status of each error code is decided here."""
+"""Errors as RFC 9457 problem documents."""
 
 import logging
 from http import HTTPStatus
@@ -12,28 +12,11 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from base.errors import GontError
+from base.errors import CODES, GontError
 from documents.decoding import storable
 
 MEDIA_TYPE = "application/problem+json"
 
-_CODES = {
-    400: "bad_json bad_form",
-    401: "unauthorized",
-    403: "forbidden cross_site",
-    404: "not_found unknown_document unknown_topic unknown_site unknown_schedule "
-    "unknown_seed unknown_run",
-    408: "body_timeout",
-    409: "idempotency_conflict",
-    413: "body_too_large",
-    415: "unsupported_media_type",
-    429: "too_many_requests",
-    503: "overloaded starting stopping incomplete disk_full database_unavailable write_failed "
-    "index_damaged index_unreachable index_closed index_failed other_version_running "
-    "late unreachable",
-}
-"""Any other code is 422: the request was understood, and cannot be carried out."""
-_STATUSES = {code: status for status, codes in _CODES.items() for code in codes.split()}
 _RETRY_SECONDS = {429: 1, 503: 2}
 
 logger = logging.getLogger(__name__)
@@ -60,7 +43,7 @@ def problem_of(error: Exception) -> tuple[ProblemDocument, dict[str, str]]:
         case FailedForGood():
             status, code, detail = 422, error.code, error.message
         case GontError():
-            code, detail = error.code, error.message
+            status, code, detail = error.handling.status, error.code, error.message
         case HTTPException():
             status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
             code = HTTPStatus(status).name.lower()
@@ -78,8 +61,8 @@ def problem_of(error: Exception) -> tuple[ProblemDocument, dict[str, str]]:
             code, detail = "database_unavailable", "The database is not answering. Try again."
         case _:
             logger.error("A request failed", exc_info=error)
-            status, code, detail = 500, "internal", "The server failed. Its log has the cause."
-    status = status or _STATUSES.get(code, 422)
+            code, detail = "internal", "The server failed. Its log has the cause."
+    status = status or CODES[code].status
     if status in _RETRY_SECONDS:
         headers["Retry-After"] = str(_RETRY_SECONDS[status])
     if status == 401:
