@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeVar
 
-from indexer.contract import Index, Outcome, Submission
+from indexer.contract import GateOutcome, Index, Submission
 from settings.load import Settings
 
 Result = TypeVar("Result")
@@ -21,10 +21,10 @@ class Intake:
         self._stack = ExitStack()
         self._opened = self._thread.submit(self._open, settings)
         self._group: list[Submission] = []
-        self._commit: asyncio.Task[list[Outcome]] | None = None
+        self._commit: asyncio.Task[list[GateOutcome]] | None = None
         self._turn = asyncio.Lock()
 
-    async def add(self, submission: Submission) -> Outcome:
+    async def add(self, submission: Submission) -> GateOutcome:
         """Returns once the index has synced the page."""
         self._commit = self._commit or asyncio.create_task(self._commit_group())
         place = len(self._group)
@@ -38,7 +38,7 @@ class Intake:
         self._thread.shutdown()
         self._stack.close()
 
-    async def _commit_group(self) -> list[Outcome]:
+    async def _commit_group(self) -> list[GateOutcome]:
         await asyncio.sleep(GATHER_SECONDS)
         async with self._turn:
             group, self._group, self._commit = self._group, [], None

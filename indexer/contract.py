@@ -69,22 +69,22 @@ class Submission:
     """Random, so that a submission sent again after a lost answer is known for what it is."""
 
 
-class Verdict(StrEnum):
+class GateVerdict(StrEnum):
     ADDED = "added"
     DUPLICATE = "duplicate"
     REFUSED = "refused"
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    verdict: Verdict
+class GateOutcome:
+    verdict: GateVerdict
     id: int | None = None
     """The new document, or the one that holds the duplicate."""
     overlap: float | None = None
     reason: str | None = None
 
     def __str__(self) -> str:
-        if self.verdict is Verdict.DUPLICATE:
+        if self.verdict is GateVerdict.DUPLICATE:
             return f"duplicate: document {self.id} holds {self.overlap or 0:.0%} of it"
         return f"refused: {self.reason}" if self.reason else f"added as document {self.id}"
 
@@ -143,7 +143,7 @@ class Status:
     collections: tuple[CollectionStatus, ...]
     added_by_day: dict[str, int]
     postings: int
-    runs: int
+    segments: int
 
 
 class Index(Protocol):
@@ -153,7 +153,7 @@ class Index(Protocol):
     `write_failed`) and may be repeated. A read that cannot be whole raises `IndexDamaged`.
     """
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[Outcome]:
+    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
         """Gate and append, in order. Sending a document again adds nothing.
 
         A `submitted` collection has no gate: it takes for a duplicate only the same words under

@@ -9,9 +9,9 @@ from indexer.contract import (
     MOST_HOLDERS,
     Collection,
     CollectionKind,
-    Outcome,
+    GateOutcome,
+    GateVerdict,
     Submission,
-    Verdict,
 )
 from indexer.fingerprints.hashes import SHINGLE_WORDS, distinct, shingles
 from indexer.log import log
@@ -40,7 +40,7 @@ class Gate:
 
     def admit(
         self, submissions: Sequence[Submission], collection: Collection, day: str
-    ) -> list[Outcome]:
+    ) -> list[GateOutcome]:
         keeps_text = collection.keeps_text
         entries = [
             DocumentEntry(day, collection.number, s.description, s.ticket, keeps_text, s.words)
@@ -51,38 +51,38 @@ class Gate:
         except ValueError as error:
             raise GontError("bad_call", f"A submission cannot be read: {error}.") from None
         queries = [_query(entry, filed) for entry, filed in zip(entries, filings, strict=True)]
-        # The runs cannot change within a group, so they are asked once for all of it.
-        hits = self._postings.search(np.concatenate(queries), with_tail=False)
+        # The segments cannot change within a group, so they are asked once for all of it.
+        hits = self._postings.search(np.concatenate(queries), with_memtable=False)
         firsts = np.cumsum([0, *map(len, queries)], dtype=np.uint64) << HIT_ENTRY_BITS
         cuts = np.searchsorted(hits, firsts).tolist()
         outcomes = []
         for at, (entry, filed) in enumerate(zip(entries, filings, strict=True)):
-            in_tail = self._postings.search_tail(queries[at])
-            own_hits = np.concatenate((hits[cuts[at] : cuts[at + 1]] - firsts[at], in_tail))
+            in_memtable = self._postings.search_memtable(queries[at])
+            own_hits = np.concatenate((hits[cuts[at] : cuts[at + 1]] - firsts[at], in_memtable))
             outcome = self._stop(entry, filed, own_hits, collection.kind) if len(own_hits) else None
             if outcome is None:
                 record = Record(entry, submissions[at].text if keeps_text else None)
-                outcome = Outcome(Verdict.ADDED, self._stage(record, filed))
+                outcome = GateOutcome(GateVerdict.ADDED, self._stage(record, filed))
             outcomes.append(outcome)
         return outcomes
 
     def _stop(
         self, entry: DocumentEntry, filed: Filing, hits: U64, kind: CollectionKind
-    ) -> Outcome | None:
+    ) -> GateOutcome | None:
         """Why the newcomer is not to be added, or None."""
         positions, numbers = split_hits(hits)
         sightings = self._sightings(entry.description.url, numbers[positions == _URL])
         if self._head.withdrawn and not self._head.withdrawn.isdisjoint(sightings):
-            return Outcome(Verdict.REFUSED, reason="withdrawn")
+            return GateOutcome(GateVerdict.REFUSED, reason="withdrawn")
         same_words = []
         for number, copy in self._documents(numbers[positions == _COPY], entry.collection).items():
             if keyword_bytes(copy.words) != keyword_bytes(entry.words):
                 continue
             if number in self._head.withdrawn:
                 if copy.description.name == entry.description.name:
-                    return Outcome(Verdict.REFUSED, reason="withdrawn")
+                    return GateOutcome(GateVerdict.REFUSED, reason="withdrawn")
             elif copy.ticket == entry.ticket:
-                return Outcome(Verdict.ADDED, number)
+                return GateOutcome(GateVerdict.ADDED, number)
             elif kind is not CollectionKind.SUBMITTED or _is_same_paper(copy, entry):
                 same_words.append(number)
         if same_words:
@@ -132,12 +132,12 @@ class Gate:
         overlap: float,
         ranges: Ranges | None,
         sightings: dict[int, list[Ranges | None]],
-    ) -> Outcome:
+    ) -> GateOutcome:
         known = sightings.get(holder, [])
         if entry.description.url and None not in known and ranges not in known:
             alias = Alias(entry.day, holder, entry.description.url, ranges)
             self._stage(Record(alias), filing(alias))
-        return Outcome(Verdict.DUPLICATE, holder, overlap)
+        return GateOutcome(GateVerdict.DUPLICATE, holder, overlap)
 
     def _sightings(self, url: str | None, numbers: I64) -> dict[int, list[Ranges | None]]:
         """The documents already seen at this URL, with the ranges seen."""

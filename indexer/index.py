@@ -15,9 +15,9 @@ from indexer.contract import (
     Collection,
     CollectionKind,
     CollectionStatus,
+    GateOutcome,
     Hashes,
     Holders,
-    Outcome,
     Status,
     StoredDocument,
     Submission,
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
 
 MOST_COLLECTIONS = 30_000
 _GROUP = 1024
-_TAIL_KEPT_ON_CLOSING = 16
-"""A tail under this fraction of a full one is quicker to derive again than to merge as a run."""
+_MEMTABLE_KEPT_ON_CLOSING = 16
+"""A memtable under this fraction of a full one is quicker to derive again than to merge."""
 
 logger = logging.getLogger(__name__)
 
 
-class Archive:
+class StoredIndex:
     """An `Index` over a store. With `writes` false it follows what another process writes.
 
     Postings, and the compiler that they need, are loaded only when first asked for, so that
@@ -56,7 +56,7 @@ class Archive:
         self._loaded: Reader | None = None
         self._must_reopen = False
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[Outcome]:
+    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
         from indexer.gate import Gate
 
         outcomes = []
@@ -106,7 +106,7 @@ class Archive:
         self._set_withdrawal(document, None)
 
     def status(self) -> Status:
-        head, runs = self._head, read_manifest(self.store).runs
+        head, segments = self._head, read_manifest(self.store).segments
         return Status(
             version=head.version,
             documents=sum(head.documents.values()),
@@ -117,8 +117,8 @@ class Archive:
                 for c in head.collections
             ),
             added_by_day=head.added_by_day,
-            postings=sum(run.postings for run in runs),
-            runs=len(runs),
+            postings=sum(segment.postings for segment in segments),
+            segments=len(segments),
         )
 
     def version(self) -> int:
@@ -153,13 +153,13 @@ class Archive:
         require_versions(their_versions)
 
     def load(self) -> None:
-        """Do now what a first look-up would: read the runs and derive the postings after them."""
+        """Do now what a first look-up would: read the segments and fill the memtable."""
         self._reading()
 
     def rederive_postings(self) -> None:
         with self._lock:
             self._unload()
-            self.store.clear_runs()
+            self.store.clear_segments()
             self.load()
 
     def replace_store(self, successor: Callable[[Store], Store]) -> None:
@@ -175,7 +175,9 @@ class Archive:
         with self._lock:
             reader = self._loaded
             if reader and self._writes and not self._must_reopen:
-                self._flush(reader, max(self._settings.tail_postings // _TAIL_KEPT_ON_CLOSING, 1))
+                self._flush(
+                    reader, max(self._settings.tail_postings // _MEMTABLE_KEPT_ON_CLOSING, 1)
+                )
         if reader:
             reader.postings.settle()
 
@@ -237,7 +239,7 @@ class Archive:
             try:
                 yield reader
             except BaseException:
-                # The tail may hold entries that were not committed. Reads never look that far.
+                # The memtable may hold entries that were not committed. Reads never look that far.
                 self._must_reopen = True
                 raise
             self._flush(reader, self._settings.tail_postings)

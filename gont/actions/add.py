@@ -11,7 +11,7 @@ from base.errors import DocumentError
 from base.workers import WorkerPool, in_background, run_ahead
 from documents.model import Document, Failure
 from documents.text.words import Words
-from indexer.contract import Index, Outcome, Submission, Verdict
+from indexer.contract import GateOutcome, GateVerdict, Index, Submission
 from indexer.log.texts import pack_text
 
 _GROUP_CHARACTERS = 1_000_000
@@ -23,7 +23,7 @@ _SECONDS_A_GROUP = 300
 @dataclass(frozen=True, slots=True)
 class Added:
     name: str
-    outcome: Outcome
+    outcome: GateOutcome
     unread_pages: tuple[int, ...] = ()
 
     def __str__(self) -> str:
@@ -36,9 +36,9 @@ class Added:
         if self.unread_pages:
             line["unread_pages"] = self.unread_pages
         match self.outcome:
-            case Outcome(Verdict.ADDED, number):
+            case GateOutcome(GateVerdict.ADDED, number):
                 return line | {"id": number}
-            case Outcome(Verdict.DUPLICATE, number, overlap):
+            case GateOutcome(GateVerdict.DUPLICATE, number, overlap):
                 return line | {"duplicate_of": number, "overlap": round(overlap or 0, 4)}
         return line | {"reason": self.outcome.reason}
 
@@ -118,7 +118,7 @@ def _prepare(
     try:
         return _Ready(prepare(document, words, packed_text), document.unread_pages)
     except DocumentError as error:
-        return Added(document.name, Outcome(Verdict.REFUSED, reason=error.code))
+        return Added(document.name, GateOutcome(GateVerdict.REFUSED, reason=error.code))
 
 
 def _commit(index: Index, group: _Prepared, collection: str) -> list[Added | Failure]:

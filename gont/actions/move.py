@@ -68,7 +68,7 @@ def _move_state(source: Engine, target: Engine) -> None:
 
 def _move_index(settings: Settings, engine: Engine, progress: Progress) -> int:
     from indexer.access.cluster.election import witness_in
-    from indexer.access.cluster.member import become_writer
+    from indexer.access.cluster.index import become_writer
     from indexer.stores.kvrocks import KvrocksStore
 
     folder = generation_folder(settings.data, current_generation(settings.data))

@@ -12,7 +12,7 @@ from indexer.access.opening import open_index
 from indexer.contract import IndexDamaged
 from indexer.fingerprints.recipe import require_recipe
 from indexer.log import log
-from indexer.maintenance.repair import Mended, mend_log
+from indexer.maintenance.repair import Repaired, repair_log
 from indexer.maintenance.verify import Fault, Part, Progress, find_faults
 from settings.load import Settings
 
@@ -42,7 +42,7 @@ def repair(
     backup: Path | None,
     accept_loss: bool,
     progress: Progress,
-) -> Mended | None:
+) -> Repaired | None:
     parts = {fault.part for fault in faults} - {Part.STATE}
     if parts == {Part.POSTINGS}:
         with open_index(settings) as index:
@@ -52,5 +52,5 @@ def repair(
             raise GontError("in_cluster", "Restore the damaged Kvrocks node, or the last backup.")
         if backup:
             require_backup(backup)
-        return mend_log(settings, backup, accept_loss, progress)
+        return repair_log(settings, backup, accept_loss, progress)
     return None

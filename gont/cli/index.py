@@ -85,7 +85,7 @@ def status(data: Data = None, as_json: Json = False) -> None:
         "withdrawn": state.withdrawn,
         "aliases": state.aliases,
         "index_version": str(state.version),
-        "runs": state.runs,
+        "runs": state.segments,
         "postings_in_runs": state.postings,
         "data": str(settings.data),
     }

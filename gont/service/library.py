@@ -18,7 +18,7 @@ from gont.service.admission import Turn
 from gont.service.checking import Checker
 from gont.service.keys import Key, Role
 from gont.service.model import Upload
-from indexer.contract import CollectionKind, Index, Verdict
+from indexer.contract import CollectionKind, GateVerdict, Index
 from indexer.index import collection_named
 
 
@@ -52,7 +52,7 @@ class Library:
         results = list(add_documents(self.index, documents, collection, turn.pool))
         if kind is CollectionKind.SUBMITTED:
             for each in results:
-                if isinstance(each, Added) and each.outcome.verdict is Verdict.ADDED:
+                if isinstance(each, Added) and each.outcome.verdict is GateVerdict.ADDED:
                     self.checker.note_submitter(key, each.outcome.id or 0)
         return results
 

@@ -11,14 +11,14 @@ from indexer.access.generations import (
     generation_folder,
 )
 from indexer.contract import IndexDamaged
-from indexer.index import Archive
+from indexer.index import StoredIndex
 from indexer.log import log
 from indexer.stores.leveldb import LevelStore
 from indexer.stores.store import Space
 from settings.load import Settings
 
 
-class LocalArchive(Archive):
+class LocalIndex(StoredIndex):
     def __init__(self, settings: Settings) -> None:
         self._data, self._settings = settings.data, settings.index
         super().__init__(self._open_generation(current_generation(self._data)), settings.index)

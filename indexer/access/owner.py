@@ -11,7 +11,7 @@ from typing import Protocol
 from base.errors import not_moved, require_cluster_extra
 from indexer.access import wire
 from indexer.access.client import connect, socket_address
-from indexer.access.local import LocalArchive, holds_documents
+from indexer.access.local import LocalIndex, holds_documents
 from settings.load import Settings
 
 _PARTING_SECONDS = 5
@@ -79,7 +79,7 @@ class Owner:
 
 def _backend(settings: Settings) -> Backend:
     if not settings.index.url:
-        return LocalArchive(settings)
+        return LocalIndex(settings)
     if holds_documents(settings.data):
         raise not_moved("index.url", "documents")
     if settings.index.is_remote:
@@ -87,6 +87,6 @@ def _backend(settings: Settings) -> Backend:
 
         return RemoteIndex(settings.index)
     require_cluster_extra()
-    from indexer.access.cluster.member import Member
+    from indexer.access.cluster.index import ClusterIndex
 
-    return Member(settings)
+    return ClusterIndex(settings)

@@ -15,7 +15,7 @@ FEWEST_SENTENCE_WORDS = 4
 """Fewer distinct keywords come together by chance too often to name a source."""
 
 LABEL_BYTE = np.uint64(0xFF)
-"""Labels, and only labels, end in this byte: a run never cuts their lists short."""
+"""Labels, and only labels, end in this byte: a segment never cuts their lists short."""
 _SPARE_BITS = np.uint64(64 - HASH_BITS)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from base.errors import GontError
 from base.folder import FORMAT
-from indexer.index import Archive
+from indexer.index import StoredIndex
 from indexer.log import log
 from indexer.log.entries import Head
 from indexer.log.log import Record
@@ -28,7 +28,7 @@ def copy_entries(
         records = read(numbers)
         if not target.has_room(2 * sum(map(Record.size, records))):
             raise GontError(
-                "disk_full", "The disk is nearly full. Free some space and run it again."
+                "disk_full", "The disk is nearly full. Free some space and segment it again."
             )
         head = log.append(target, head, records)
         progress(head.version, source.version)
@@ -49,7 +49,7 @@ def continues(source: Readable, target: Readable) -> bool:
 
 
 def derive_postings(store: Store, settings: IndexSettings) -> None:
-    """Write the runs of a copied log now, so that its first check does not have to."""
-    archive = Archive(store, settings)
-    archive.load()
-    archive.settle()
+    """Write the segments of a copied log now, so that its first check does not have to."""
+    index = StoredIndex(store, settings)
+    index.load()
+    index.settle()

@@ -1,4 +1,4 @@
-"""Mending a damaged log: a new generation from what is left of it, and from a backup."""
+"""Repairing a damaged log: a new generation from what is left of it, and from a backup."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -33,15 +33,15 @@ Value = TypeVar("Value")
 
 
 @dataclass(slots=True)
-class Mended:
+class Repaired:
     damaged_copy: Path
     lost_entries: list[int] = field(default_factory=list)
     lost_texts: list[int] = field(default_factory=list)
 
 
-def mend_log(
+def repair_log(
     settings: Settings, backup: Path | None, accept_loss: bool, progress: Progress
-) -> Mended:
+) -> Repaired:
     """The damaged index is only read, and is kept under another name."""
     data, busy = settings.data, "Stop the other Gont processes on this folder to mend its log."
     with alone(data / LOCK_FILE, busy), ExitStack() as stack:
@@ -55,25 +55,26 @@ def mend_log(
         for name, folder in {"index": old, **({"backup": backup} if backup else {})}.items():
             copy_log(folder, scratch / name, salvage=True)
             sources.append(stack.enter_context(closing(LevelStore(scratch / name))))
-        head, mended = _best_head(sources), Mended(old.with_name(f"damaged-{current}"))
+        head = _best_head(sources)
+        repaired = Repaired(old.with_name(f"damaged-{current}"))
         with closing(LevelStore(new)) as store:
             copy_entries(
-                lambda ns: [_record(sources, n, mended) for n in ns], head, store, progress
+                lambda ns: [_record(sources, n, repaired) for n in ns], head, store, progress
             )
-            if (mended.lost_entries or mended.lost_texts) and not accept_loss:
+            if (repaired.lost_entries or repaired.lost_texts) and not accept_loss:
                 stack.callback(shutil.rmtree, new)
                 raise GontError(
                     "would_lose",
-                    f"{len(mended.lost_entries)} entries and {len(mended.lost_texts)} texts are in "
-                    "neither the index nor a backup. Name a backup that has them with --from, or "
-                    "go on without them with --accept-loss. Nothing was changed.",
+                    f"{len(repaired.lost_entries)} entries and {len(repaired.lost_texts)} texts "
+                    "are in neither the index nor a backup. Name a backup that has them with "
+                    "--from, or go on without them with --accept-loss. Nothing was changed.",
                 )
             _keep_decisions(store, head)
             if head.recipe == current_recipe():
                 derive_postings(store, settings.index)
         switch_to(data, current + 1)
-        old.rename(mended.damaged_copy)
-    return mended
+        old.rename(repaired.damaged_copy)
+    return repaired
 
 
 def _best_head(sources: Sequence[Store]) -> Head:
@@ -88,16 +89,16 @@ def _best_head(sources: Sequence[Store]) -> Head:
     return replace(head, version=version)
 
 
-def _record(sources: Sequence[Readable], number: int, mended: Mended) -> Record:
+def _record(sources: Sequence[Readable], number: int, repaired: Repaired) -> Record:
     entry = _first(sources, lambda source: log.read_entries(source, [number])[0])
     if entry is None:
-        mended.lost_entries.append(number)
+        repaired.lost_entries.append(number)
         return Record(Lost(""))
     if not (isinstance(entry, DocumentEntry) and entry.has_text):
         return Record(entry)
     text = _first(sources, lambda source: log.read_texts(source, [number])[0])
     if text is None:
-        mended.lost_texts.append(number)
+        repaired.lost_texts.append(number)
     return Record(replace(entry, has_text=text is not None), text)
 
 

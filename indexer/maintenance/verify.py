@@ -11,7 +11,7 @@ from indexer.log import log
 from indexer.log.entries import DocumentEntry, Entry
 from indexer.postings import blocks
 from indexer.postings.derive import filing
-from indexer.postings.manifest import Run, read_manifest
+from indexer.postings.manifest import Segment, read_manifest
 from indexer.postings.segments import read_filter, read_postings, read_tags, slice_range
 from indexer.stores.store import Readable
 
@@ -35,28 +35,33 @@ class Fault:
 
 
 def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[Fault]:
-    """Works beside a writer: runs that are merged away meanwhile are replaced by the new one."""
+    """Works beside a writer: segments merged away meanwhile are replaced by the new one."""
     derived = _Derived(store, progress)
     yield from derived.extend_to(version)
-    done: set[Run] = set()
+    done: set[Segment] = set()
     while True:
         try:
-            runs = read_manifest(store).runs
+            segments = read_manifest(store).segments
         except IndexDamaged as error:
             yield Fault(Part.POSTINGS, error.fault)
             return
         # What was flushed since the start is left to the next time, or a busy index has no end.
-        run = next((run for run in runs if run not in done and run.first <= version), None)
-        if run is None:
+        segment = next(
+            (segment for segment in segments if segment not in done and segment.first <= version),
+            None,
+        )
+        if segment is None:
             return
         head = log.read_head(store)
-        if head is None or run.last > head.version:
-            yield Fault(Part.POSTINGS, f"run {run.number} reaches past the end of the log")
+        if head is None or segment.last > head.version:
+            yield Fault(Part.POSTINGS, f"segment {segment.number} reaches past the end of the log")
         else:
-            yield from derived.extend_to(run.last)
-            if (fault := _run_fault(store, run, derived)) and run in read_manifest(store).runs:
+            yield from derived.extend_to(segment.last)
+            if (fault := _segment_fault(store, segment, derived)) and segment in read_manifest(
+                store
+            ).segments:
                 yield Fault(Part.POSTINGS, fault)
-        done.add(run)
+        done.add(segment)
 
 
 class _Derived:
@@ -104,18 +109,18 @@ class _Derived:
         self.tags[number] = filed.tag
 
 
-def _run_fault(store: Readable, run: Run, derived: _Derived) -> str | None:
+def _segment_fault(store: Readable, segment: Segment, derived: _Derived) -> str | None:
     try:
-        read_filter(store, run)
-        tags = read_tags(store, run)
-        slices = (slice_range(run, index) for index in range(1 << run.slice_bits))
-        stored = sum(int(blocks.digest(*read_postings(store, run, each))) for each in slices)
+        read_filter(store, segment)
+        tags = read_tags(store, segment)
+        slices = (slice_range(segment, index) for index in range(1 << segment.slice_bits))
+        stored = sum(int(blocks.digest(*read_postings(store, segment, each))) for each in slices)
     except IndexDamaged as error:
         return error.fault
-    if any(run.first <= number <= run.last for number in derived.unreadable):
+    if any(segment.first <= number <= segment.last for number in derived.unreadable):
         return None
-    covered = slice(run.first, run.last + 1)
-    agrees = (stored + run.dropped_digest) % (1 << 64) == derived.digests[covered].sum()
+    covered = slice(segment.first, segment.last + 1)
+    agrees = (stored + segment.dropped_digest) % (1 << 64) == derived.digests[covered].sum()
     if agrees and np.array_equal(tags, derived.tags[covered]):
         return None
-    return f"run {run.number} does not agree with entries {run.first} to {run.last}"
+    return f"segment {segment.number} does not agree with entries {segment.first} to {segment.last}"

@@ -176,7 +176,7 @@ def fill_filter(hashes: U64, filter_words: int, first_word: int, piece: U64) -> 
 
 @kernel
 def sift(hashes: U64, bloom: U64, suffix_bits: int, passed: I64, blocks: U64) -> tuple[int, int]:
-    """List the sorted hashes that a run may hold, and their blocks; return both counts."""
+    """List the sorted hashes that a segment may hold, and their blocks; return both counts."""
     count = needed = 0
     for at in range(len(hashes)):
         word, bits = _filter_place(hashes[at], len(bloom))
@@ -215,7 +215,7 @@ def mark_earliest(
 
 @kernel
 def digest(hashes: U64, entries: U64) -> np.uint64:
-    """A sum over postings that is the same in any order, to compare runs with the log."""
+    """A sum over postings that is the same in any order, to compare segments with the log."""
     total = u64(0)
     for at in range(len(hashes)):
         total += _stir(_stir(hashes[at]) + entries[at])

@@ -1,4 +1,4 @@
-"""The list of runs. Writing it is what commits a flush or a merge."""
+"""The list of segments. Writing it is what commits a flush or a merge."""
 
 import secrets
 
@@ -9,7 +9,7 @@ from indexer.stores.store import Readable, Space, Store, seal, unseal
 MANIFEST_KEY = b"manifest"
 
 
-class Run(msgspec.Struct, frozen=True):
+class Segment(msgspec.Struct, frozen=True):
     """The postings of the entries from `first` to `last`, sorted and never changed."""
 
     number: int
@@ -30,24 +30,26 @@ class Run(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    runs: tuple[Run, ...] = ()
+    segments: tuple[Segment, ...] = msgspec.field(default=(), name="runs")
     """Oldest first; together they cover the log from its start without a gap."""
-    unused: tuple[Run, ...] = ()
-    """Runs being written or deleted: after a crash, their keys are deleted."""
+    unused: tuple[Segment, ...] = ()
+    """Segments being written or deleted: after a crash, their keys are deleted."""
     next_number: int = msgspec.field(default_factory=lambda: secrets.randbits(28))
-    """Starts anywhere, so that runs derived anew cannot be taken for the ones thrown away."""
+    """Starts anywhere, so that segments derived anew cannot be taken for the ones thrown away."""
 
     @property
     def covered(self) -> int:
-        return self.runs[-1].last if self.runs else 0
+        return self.segments[-1].last if self.segments else 0
 
 
 def read_manifest(store: Readable) -> Manifest:
-    [sealed] = store.read(Space.RUNS, [MANIFEST_KEY])
+    [sealed] = store.read(Space.SEGMENTS, [MANIFEST_KEY])
     if sealed is None:
         return Manifest()
-    return msgspec.msgpack.decode(unseal(MANIFEST_KEY, sealed, "the list of runs"), type=Manifest)
+    return msgspec.msgpack.decode(
+        unseal(MANIFEST_KEY, sealed, "the list of segments"), type=Manifest
+    )
 
 
 def write_manifest(store: Store, manifest: Manifest) -> None:
-    store.write(Space.RUNS, [seal(MANIFEST_KEY, msgspec.msgpack.encode(manifest))])
+    store.write(Space.SEGMENTS, [seal(MANIFEST_KEY, msgspec.msgpack.encode(manifest))])

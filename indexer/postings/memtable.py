@@ -1,4 +1,4 @@
-"""The newest postings, held in memory until there are enough for a run."""
+"""The newest postings, held in memory until there are enough for a segment."""
 
 import threading
 
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from base.jit import kernel, prefetch
 from indexer.fingerprints.hashes import HASH_BITS
 from indexer.postings.blocks import HIT_ENTRY_BITS, U64
-from indexer.postings.segments import TAIL_ENTRY_BITS
+from indexer.postings.segments import MEMTABLE_ENTRY_BITS
 
 _BUCKET_BITS = 22
 _READ_AHEAD = 24
 Links = NDArray[np.int32]
 
 
-class Tail:
+class Memtable:
     """A chained hash table over the postings of the entries from `first` to `last`."""
 
     def __init__(self, first: int) -> None:
@@ -29,10 +29,10 @@ class Tail:
     @property
     def is_crowded(self) -> bool:
         """Whether its entries' numbers will soon not fit beside a fingerprint."""
-        return self.last - self.first >= 1 << TAIL_ENTRY_BITS - 1
+        return self.last - self.first >= 1 << MEMTABLE_ENTRY_BITS - 1
 
     def can_reach(self, entry: int) -> bool:
-        return entry - self.first < 1 << TAIL_ENTRY_BITS
+        return entry - self.first < 1 << MEMTABLE_ENTRY_BITS
 
     def append(self, hashes: U64) -> None:
         """Take the next entry's distinct fingerprints."""
@@ -65,7 +65,7 @@ def _insert(
     for at in range(len(hashes)):
         if at + _READ_AHEAD < len(hashes):
             prefetch(buckets, hashes[at + _READ_AHEAD] >> np.uint64(HASH_BITS - _BUCKET_BITS))
-        posting = hashes[at] << np.uint64(TAIL_ENTRY_BITS) | np.uint64(offset)
+        posting = hashes[at] << np.uint64(MEMTABLE_ENTRY_BITS) | np.uint64(offset)
         bucket = posting >> np.uint64(64 - _BUCKET_BITS)
         postings[size + at], links[size + at] = posting, buckets[bucket]
         buckets[bucket] = size + at + 1
@@ -76,11 +76,11 @@ def _search(hashes: U64, first: int, buckets: Links, postings: U64, links: Links
     """Fill `hits` as far as they fit, and return how many there are."""
     size = 0
     for at in range(len(hashes)):
-        wanted = hashes[at] << np.uint64(TAIL_ENTRY_BITS)
+        wanted = hashes[at] << np.uint64(MEMTABLE_ENTRY_BITS)
         link = buckets[wanted >> np.uint64(64 - _BUCKET_BITS)]
         while link:
             offset = postings[link - 1] ^ wanted
-            if offset >> np.uint64(TAIL_ENTRY_BITS) == 0:
+            if offset >> np.uint64(MEMTABLE_ENTRY_BITS) == 0:
                 if size < len(hits):
                     entry = offset + np.uint64(first)
                     hits[size] = np.uint64(at) << np.uint64(HIT_ENTRY_BITS) | entry

@@ -23,7 +23,7 @@ from indexer.stores.store import Items, Space, unreachable, write_failed
 
 SHARDS = 64
 REPLACED = "writer_replaced"
-_NEIGHBOURS = {Space.LOG: 5, Space.RUNS: 7}
+_NEIGHBOURS = {Space.LOG: 5, Space.SEGMENTS: 7}
 """Keys that agree in this many bytes are 256 entries, or 256 blocks, in a row."""
 _KEYS_A_COMMAND = 1000
 _SECONDS = 20
@@ -102,18 +102,18 @@ class KvrocksStore:
             for keys in batches:
                 self._change(_DELETE, space, keys)
 
-    def clear_runs(self) -> None:
-        self.drop(Space.RUNS, [[MANIFEST_KEY]])
+    def clear_segments(self) -> None:
+        self.drop(Space.SEGMENTS, [[MANIFEST_KEY]])
         with self._writing():
             doomed = []
             for name in self._cluster.scan_iter(count=10_000):
                 rest = name.partition(b"}")[2]
-                if name.startswith(tuple(_PREFIXES[Space.RUNS])):
+                if name.startswith(tuple(_PREFIXES[Space.SEGMENTS])):
                     doomed.append(rest[1:])
                 if len(doomed) >= SHARDS * _KEYS_A_COMMAND:
-                    self._change(_DELETE, Space.RUNS, doomed)
+                    self._change(_DELETE, Space.SEGMENTS, doomed)
                     doomed = []
-            self._change(_DELETE, Space.RUNS, doomed)
+            self._change(_DELETE, Space.SEGMENTS, doomed)
 
     def has_room(self, size: int) -> bool:
         """A node cannot say; one that is over its `max-db-size` refuses the write."""
@@ -197,7 +197,7 @@ class KvrocksStore:
 
 def _batches(space: str, keys: Sequence[bytes]) -> Iterator[tuple[int, list[int], list[bytes]]]:
     """For each command: its shard, its keys' places among `keys`, and their full names."""
-    # A run's keys begin with its number, so all runs can share one prefix.
+    # A segment's keys begin with its number, so all segments can share one prefix.
     kind = Space(space.partition("/")[0])
     width, by_shard = _NEIGHBOURS[kind], defaultdict(list)
     for place, key in enumerate(keys):

@@ -20,14 +20,14 @@ from settings.section import MIB
 
 _KEYS_A_TURN = 1024
 _WITNESS = "acknowledged"
-_SPACE = re.compile(rf"{Space.LOG}|{Space.RUNS}(/\d+)?").fullmatch
+_SPACE = re.compile(rf"{Space.LOG}|{Space.SEGMENTS}(/\d+)?").fullmatch
 
 
 class LevelStore:
     """The caller must hold the owner's lock: LevelDB's own is lost if it is ever opened twice.
 
-    Apart, the spaces each get keys in rising order, which LevelDB hardly has to rewrite, and a run
-    is deleted as a folder.
+    Apart, the spaces each get keys in rising order, which LevelDB hardly has to rewrite, and a
+    segment is deleted as a folder.
     """
 
     def __init__(self, folder: Path, settings: IndexSettings | None = None) -> None:
@@ -39,7 +39,7 @@ class LevelStore:
         self._open: dict[str, Any] = {}
         self._failure: Exception | None = None
         self._closed = False
-        self._written_runs: set[str] = set()
+        self._written_segments: set[str] = set()
         # Closing under a running call crashes, so closing takes both locks, in this order.
         self._writing = threading.RLock()
         self._reading = threading.RLock()
@@ -57,16 +57,16 @@ class LevelStore:
 
     def write(self, space: str, items: Items) -> None:
         with self._batch(space) as batch:
-            if space.startswith(f"{Space.RUNS}/"):
-                self._written_runs.add(space)
+            if space.startswith(f"{Space.SEGMENTS}/"):
+                self._written_segments.add(space)
             for key, value in items:
                 batch.put(key, value)
 
     def drop(self, space: str, batches: Iterable[Sequence[bytes]]) -> None:
         self._remove(space)
 
-    def clear_runs(self) -> None:
-        self._remove(Space.RUNS)
+    def clear_segments(self) -> None:
+        self._remove(Space.SEGMENTS)
 
     def has_room(self, size: int) -> bool:
         return shutil.disk_usage(self._folder).free >= self._reserve + size
@@ -90,7 +90,9 @@ class LevelStore:
     def close(self) -> None:
         with self._writing, self._reading:
             self._closed = True
-            for space in self._written_runs & self._open.keys() if self._failure is None else ():
+            for space in (
+                self._written_segments & self._open.keys() if self._failure is None else ()
+            ):
                 # An empty range only turns the journal into a table, which the next start
                 # would otherwise have to do, with both left on the disk until then.
                 self._open[space].compact_range(start=b"\xff", stop=b"\xff")
@@ -128,7 +130,7 @@ class LevelStore:
         if space not in self._open:
             if not _SPACE(space):
                 raise GontError("bad_call", f"The index has no space {space}.")
-            path = self._folder / (f"{space}/list" if space == Space.RUNS else space)
+            path = self._folder / (f"{space}/list" if space == Space.SEGMENTS else space)
             if not (create or path.exists()):
                 return None
             self._open[space] = self._open_database(path)
@@ -159,7 +161,7 @@ class LevelStore:
 
 
 def copy_log(folder: Path, target: Path, salvage: bool = False) -> None:
-    """Copy a closed store without its runs. Salvaging keeps what LevelDB can still make out."""
+    """Copy a closed store without its segments. Salvaging keeps what LevelDB can still make out."""
     shutil.copytree(folder / Space.LOG, target / Space.LOG, copy_function=shutil.copyfile)
     (target / Space.LOG).chmod(0o700)
     if (folder / _WITNESS).exists():

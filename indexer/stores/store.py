@@ -16,12 +16,12 @@ _CHECKSUM_BYTES = 8
 class Space(StrEnum):
     LOG = "log"
     """The truth. Nothing in it is ever deleted."""
-    RUNS = "runs"
-    """The list of runs. Each run has a space of its own, from `run_space`."""
+    SEGMENTS = "runs"
+    """The list of segments. Each segment has a space of its own, from `segment_space`."""
 
 
-def run_space(number: int) -> str:
-    return f"{Space.RUNS}/{number}"
+def segment_space(number: int) -> str:
+    return f"{Space.SEGMENTS}/{number}"
 
 
 class Readable(Protocol):
@@ -39,10 +39,10 @@ class Store(Readable, Protocol):
         """
 
     def drop(self, space: str, batches: Iterable[Sequence[bytes]]) -> None:
-        """Delete a run's space. Its keys are listed for an engine that cannot drop one whole."""
+        """Delete a segment's space. Its keys are listed for an engine that needs them."""
 
-    def clear_runs(self) -> None:
-        """Drop all the runs and their list, even if they are too damaged to read."""
+    def clear_segments(self) -> None:
+        """Drop all the segments and their list, even if they are too damaged to read."""
 
     def has_room(self, size: int) -> bool:
         """Whether this many more bytes fit, with a reserve left over."""

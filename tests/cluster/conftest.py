@@ -6,7 +6,7 @@ from settings.load import load_settings
 from tests.cluster.servers import Kvrocks, running
 from tests.command import Gont
 from tests.durability.conftest import corpus  # noqa: F401
-from tests.indexer.conftest import index, small_runs  # noqa: F401
+from tests.indexer.conftest import index, small_segments  # noqa: F401
 
 
 @dataclass

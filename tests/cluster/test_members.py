@@ -12,13 +12,13 @@ from gont.actions.verify import faults_in
 from indexer.access.opening import open_index
 from indexer.stores.kvrocks import KvrocksStore
 from indexer.stores.store import Space
-from tests.durability.faults import SMALL_RUNS, Running
+from tests.durability.faults import SMALL_SEGMENTS, Running
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
 
 
-def test_a_follower_sees_each_document_at_once_through_flushes_and_merges(cluster, small_runs):
-    with open_index(small_runs) as writer, open_index(cluster.settings("other")) as follower:
+def test_a_follower_sees_each_document_at_once_through_flushes_and_merges(cluster, small_segments):
+    with open_index(small_segments) as writer, open_index(cluster.settings("other")) as follower:
         known, wrong, stop = [writer.add([submission(text(0))])[0].id], [], threading.Event()
 
         def look():
@@ -63,7 +63,8 @@ def test_a_former_writer_can_change_nothing(cluster):
 
 def test_a_paused_writer_is_replaced_and_goes_on_harmlessly(cluster, corpus):
     first, second = (
-        cluster.machine(name, INDEX__WRITER_SECONDS=2, **SMALL_RUNS) for name in ("first", "second")
+        cluster.machine(name, INDEX__WRITER_SECONDS=2, **SMALL_SEGMENTS)
+        for name in ("first", "second")
     )
     paused = Running(first, "add", corpus(range(3000)))
     paused.spoke.wait(200)
@@ -78,10 +79,10 @@ def test_a_paused_writer_is_replaced_and_goes_on_harmlessly(cluster, corpus):
     assert second.json("verify")[-1]["ok"]
 
 
-def test_a_node_that_is_down_or_empty_is_an_error_never_a_lower_score(cluster, small_runs):
-    with open_index(small_runs) as index:
+def test_a_node_that_is_down_or_empty_is_an_error_never_a_lower_score(cluster, small_segments):
+    with open_index(small_segments) as index:
         index.add([submission(text(seed, 3000)) for seed in range(30)])
-    with open_index(small_runs) as index:
+    with open_index(small_segments) as index:
         for node in cluster.kvrocks.nodes:
             assert finds(index, text(7, 3000)) == [8]
             node.kill()
@@ -93,12 +94,12 @@ def test_a_node_that_is_down_or_empty_is_an_error_never_a_lower_score(cluster, s
                     use()
             cluster.kvrocks.start()
         assert index.add([submission(text("after"))])[0].id == 31
-    assert list(faults_in(small_runs, lambda *_: None)) == []
+    assert list(faults_in(small_segments, lambda *_: None)) == []
     for node in cluster.kvrocks.nodes:
         node.kill()
         shutil.rmtree(node.folder)
         cluster.kvrocks.start()
-        with open_index(small_runs) as index, pytest.raises(GontError, match="damaged"):
+        with open_index(small_segments) as index, pytest.raises(GontError, match="damaged"):
             finds(index, text(7, 3000))
 
 

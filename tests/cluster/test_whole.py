@@ -36,8 +36,8 @@ def test_killing_a_crawler_the_writer_and_a_node_loses_nothing(cluster, tmp_path
         sites, office = mirrored_sites(stack.enter_context(Web())), cluster.machine("office")
         office.run("seeds", "add", "roofs", *(site.url for site in sites))
         key = office.json("keys", "add", "crawlers", "--role", "curate")[0]["key"]
-        small_runs = {"INDEX__TAIL_POSTINGS": 2000, "INDEX__MERGE_WIDTH": 3}
-        machines = [cluster.machine(name, **small_runs) for name in ("first", "second")]
+        small_segments = {"INDEX__TAIL_POSTINGS": 2000, "INDEX__MERGE_WIDTH": 3}
+        machines = [cluster.machine(name, **small_segments) for name in ("first", "second")]
         first, second = (stack.enter_context(Server(machine)) for machine in machines)
 
         def crawler(name):

@@ -1,14 +1,14 @@
 import pytest
 
 from tests.command import Gont
-from tests.durability.faults import SMALL_RUNS
-from tests.indexer.conftest import index_place, small_runs  # noqa: F401
+from tests.durability.faults import SMALL_SEGMENTS
+from tests.indexer.conftest import index_place, small_segments  # noqa: F401
 from tests.indexer.texts import text, write_corpus
 
 
 @pytest.fixture
 def gont(tmp_path):
-    return Gont(tmp_path / "data", **SMALL_RUNS)
+    return Gont(tmp_path / "data", **SMALL_SEGMENTS)
 
 
 @pytest.fixture

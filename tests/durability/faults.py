@@ -25,7 +25,7 @@ from tests.indexer.texts import text, write_corpus
 from tests.service.server import Server
 from tests.waiting import wait_for
 
-SMALL_RUNS = {"INDEX__TAIL_POSTINGS": 3000, "INDEX__MERGE_WIDTH": 3}
+SMALL_SEGMENTS = {"INDEX__TAIL_POSTINGS": 3000, "INDEX__MERGE_WIDTH": 3}
 """So that a flush or a merge is under way most of the time."""
 
 
@@ -72,7 +72,7 @@ class Trial:
     def __init__(self, folder, seed):
         self.folder, self.rng = folder, random.Random(seed)
         folder.mkdir(parents=True, exist_ok=True)
-        self.gont = Gont(folder / "data", **SMALL_RUNS)
+        self.gont = Gont(folder / "data", **SMALL_SEGMENTS)
         self.texts, self.acknowledged = {}, {}
         self._unsearched, self._numbers = [], count()
 
@@ -135,7 +135,7 @@ class Trial:
         return killed
 
     def kill_restore(self):
-        backup, copy = self.folder / "backup", Gont(self.folder / "copy", **SMALL_RUNS)
+        backup, copy = self.folder / "backup", Gont(self.folder / "copy", **SMALL_SEGMENTS)
         self._finish(self._start_adding(300))
         self.gont.run("backup", backup)
         killed = self._kill_at_work(copy.data / "RESTORING", copy, "restore", backup)
@@ -179,7 +179,7 @@ class Trial:
                 assert len(found) == len(asked), f"{name} cannot be found"
 
     def _check_restored(self, backup, promised, run=True):
-        copy = Gont(self.folder / "copy", **SMALL_RUNS)
+        copy = Gont(self.folder / "copy", **SMALL_SEGMENTS)
         if run:
             copy.run("restore", backup)
         self._check(copy.data, promised, list(promised)[-5:])

@@ -12,7 +12,7 @@ from indexer.contract import CollectionKind
 from indexer.fingerprints import recipe
 from indexer.maintenance import rebuild
 from tests.command import Gont
-from tests.durability.faults import SMALL_RUNS, Running
+from tests.durability.faults import SMALL_SEGMENTS, Running
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
 
@@ -111,9 +111,9 @@ def test_a_folder_from_a_newer_version_is_refused_untouched(gont, corpus, tmp_pa
     assert contents(gont.data) == before
 
 
-def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_runs, monkeypatch):
+def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_segments, monkeypatch):
     old_recipe = {**recipe.current_recipe(), "revision": "0"}
-    with monkeypatch.context() as earlier, open_index(small_runs) as index:
+    with monkeypatch.context() as earlier, open_index(small_segments) as index:
         earlier.setattr("indexer.index.current_recipe", lambda: old_recipe)
         index.add_collection("bare", CollectionKind.GATED, keeps_text=False)
         # Hashes that today's recipe would not give for these texts.
@@ -126,20 +126,20 @@ def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_runs, mo
     def interrupt(done, _total):
         raise KeyboardInterrupt
 
-    with open_index(small_runs) as index, WorkerPool(1) as pool:
+    with open_index(small_segments) as index, WorkerPool(1) as pool:
         with pytest.raises(KeyboardInterrupt):
-            rebuild.rebuild(index, small_runs, pool, interrupt)
+            rebuild.rebuild(index, small_segments, pool, interrupt)
         with pytest.raises(GontError, match="gont rebuild"):
             finds(index, text("kept 1"))
         steps = []
-        rebuilt = rebuild.rebuild(index, small_runs, pool, lambda done, _: steps.append(done))
+        rebuilt = rebuild.rebuild(index, small_segments, pool, lambda done, _: steps.append(done))
         assert steps == [302] and rebuilt.hashes_only == {"bare": 1}
         assert [finds(index, text(f"kept {seed}")) for seed in (1, 300)] == [[2], [301]]
         assert finds(index, text(-1)) == [] and finds(index, text("bare")) == [302]
 
 
 def test_a_rebuild_beside_adding_loses_nothing(corpus, tmp_path):
-    gont = Gont(tmp_path / ("deep" * 30) / "data", **SMALL_RUNS)
+    gont = Gont(tmp_path / ("deep" * 30) / "data", **SMALL_SEGMENTS)
     gont.run("add", corpus(range(300)))
     both = Running(gont, "rebuild"), Running(gont, "add", corpus(range(300, 2000)))
     assert [each.wait() for each in both] == [0, 0]

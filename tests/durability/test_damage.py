@@ -22,14 +22,14 @@ def quiet(*_):
 
 
 @pytest.fixture
-def filled(small_runs, tmp_path):
+def filled(small_segments, tmp_path):
     """Settings of a folder whose first documents are in tables, and the last in the journal."""
     for seeds in (SEEDS[:20], SEEDS[20:]):
-        with open_index(small_runs) as index:
+        with open_index(small_segments) as index:
             for seed in seeds:
                 index.add([submission(text(seed), f"text-{seed}")])
-            back_up(index, small_runs, tmp_path / "backup", quiet)
-    return small_runs
+            back_up(index, small_segments, tmp_path / "backup", quiet)
+    return small_segments
 
 
 def flip(file, share):

@@ -43,7 +43,7 @@ def test_adding_stops_before_the_disk_is_full_and_resumes(disk, corpus):
     assert [line["id"] for line in gont.json("add", corpus(range(5, 10)))] == [6, 7, 8, 9, 10]
 
 
-def test_a_running_owner_answers_on_a_disk_with_no_byte_left(disk, small_runs):
+def test_a_running_owner_answers_on_a_disk_with_no_byte_left(disk, small_segments):
     settings = load_settings(disk / "data")
     with open_index(settings) as index:
         index.add([submission(text(seed)) for seed in range(10)])
@@ -57,7 +57,7 @@ def test_a_running_owner_answers_on_a_disk_with_no_byte_left(disk, small_runs):
 
 
 def test_a_write_that_fails_anyway_loses_nothing_acknowledged_after_it(
-    disk, small_runs, monkeypatch
+    disk, small_segments, monkeypatch
 ):
     """As when another program fills the disk between our look and our write."""
     monkeypatch.setattr(LevelStore, "has_room", lambda *_: True)

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from gont.actions.backup import back_up, restore
 from gont.actions.verify import faults_in
 from indexer.access.opening import open_index
-from indexer.contract import Verdict
+from indexer.contract import GateVerdict
 from settings.load import load_settings
 from tests.indexer.model import PlainIndex, fingerprints, holders
 from tests.indexer.texts import prose, submission, words
@@ -56,10 +56,10 @@ class Operations(RuleBasedStateMachine):
         for content, outcome in zip(texts, self.index.add(sent), strict=True):
             overlaps = self.plain.overlaps(content)
             if max(overlaps.values(), default=0) >= 0.9:
-                assert outcome.verdict is Verdict.DUPLICATE
+                assert outcome.verdict is GateVerdict.DUPLICATE
                 assert overlaps[outcome.id] == outcome.overlap == max(overlaps.values())
             else:
-                assert outcome.verdict is Verdict.ADDED
+                assert outcome.verdict is GateVerdict.ADDED
                 self.plain.keep(outcome.id, content)
 
     @precondition(lambda self: self.plain.documents)
@@ -100,6 +100,6 @@ class Operations(RuleBasedStateMachine):
         assert (status.documents, status.withdrawn) == (len(self.plain.documents) - hidden, hidden)
 
 
-def test_any_order_of_operations_agrees_with_the_plain_model(small_runs):
+def test_any_order_of_operations_agrees_with_the_plain_model(small_segments):
     limits = hypothesis.settings(max_examples=8, stateful_step_count=30)
     run_state_machine_as_test(Operations, settings=limits)

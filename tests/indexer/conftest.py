@@ -5,7 +5,7 @@ from settings.load import load_settings
 
 
 @pytest.fixture
-def small_runs(monkeypatch, index_place):
+def small_segments(monkeypatch, index_place):
     """Settings under which a few documents make runs and merges."""
     monkeypatch.setenv("GONT_INDEX__TAIL_POSTINGS", "500")
     monkeypatch.setenv("GONT_INDEX__MERGE_WIDTH", "3")
@@ -18,6 +18,6 @@ def index_place(own_data_folder):
 
 
 @pytest.fixture
-def index(small_runs):
-    with open_index(small_runs) as opened:
+def index(small_segments):
+    with open_index(small_segments) as opened:
         yield opened

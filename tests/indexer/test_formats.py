@@ -37,12 +37,12 @@ def test_the_recipe_is_pinned():
     }
 
 
-def test_an_index_of_another_recipe_is_refused(small_runs, monkeypatch):
-    with open_index(small_runs) as index:
+def test_an_index_of_another_recipe_is_refused(small_segments, monkeypatch):
+    with open_index(small_segments) as index:
         index.add([submission(text(1))])
     changed = {**recipe.current_recipe(), "russian sample": "0"}
     monkeypatch.setattr(recipe, "current_recipe", lambda: changed)
-    with open_index(small_runs) as index:
+    with open_index(small_segments) as index:
         assert index.status().documents == 1
         for use in (lambda: finds(index, text(1)), lambda: index.add([submission(text(2))])):
             with pytest.raises(GontError, match=r"russian sample.*gont rebuild"):
@@ -80,7 +80,7 @@ def test_a_seal_notices_any_flipped_bit_and_any_other_key(value, data):
 
 def test_a_mangled_block_is_always_noticed(index):
     index.add([submission(text(1, 600))])
-    [run] = read_manifest(index).runs
+    [run] = read_manifest(index).segments
     whole = range(1 << 46)
 
     @given(st.integers(0, 3), st.integers(0, 2000), st.integers(0, 40), st.binary(max_size=40))

@@ -5,7 +5,7 @@ import pytest
 
 from base.errors import GontError
 from indexer.access.opening import worker_index
-from indexer.contract import MOST_HOLDERS, Address, CollectionKind, Verdict
+from indexer.contract import MOST_HOLDERS, Address, CollectionKind, GateVerdict
 from tests.indexer.model import PlainIndex, finds
 from tests.indexer.texts import prose, submission, text, words
 
@@ -19,13 +19,13 @@ def outcome_of(index, content, collection="main", **about):
 @pytest.mark.parametrize(
     ("newcomer", "verdict"),
     [
-        (prose(FIRST), Verdict.DUPLICATE),
-        (prose(FIRST).upper().replace(" ", "\r\n"), Verdict.DUPLICATE),
-        (prose(FIRST[300:340]), Verdict.DUPLICATE),
-        (prose(FIRST[:950] + words("new", 50)), Verdict.DUPLICATE),
-        (prose(FIRST[:830] + words("new", 170)), Verdict.ADDED),
-        (prose(FIRST[:500] + SECOND[500:]), Verdict.ADDED),
-        (prose(FIRST + words("new", 1000)), Verdict.ADDED),
+        (prose(FIRST), GateVerdict.DUPLICATE),
+        (prose(FIRST).upper().replace(" ", "\r\n"), GateVerdict.DUPLICATE),
+        (prose(FIRST[300:340]), GateVerdict.DUPLICATE),
+        (prose(FIRST[:950] + words("new", 50)), GateVerdict.DUPLICATE),
+        (prose(FIRST[:830] + words("new", 170)), GateVerdict.ADDED),
+        (prose(FIRST[:500] + SECOND[500:]), GateVerdict.ADDED),
+        (prose(FIRST + words("new", 1000)), GateVerdict.ADDED),
     ],
     ids=["copy", "cleaned", "excerpt", "95%", "83%", "collage", "longer edition"],
 )
@@ -33,10 +33,12 @@ def test_the_gate_is_containment(index, newcomer, verdict):
     first, _ = index.add([submission(prose(FIRST)), submission(prose(SECOND))])
     outcome = outcome_of(index, newcomer)
     assert outcome.verdict == verdict
-    assert (outcome.id == first.id) == (verdict == Verdict.DUPLICATE)
+    assert (outcome.id == first.id) == (verdict == GateVerdict.DUPLICATE)
 
 
-@pytest.mark.parametrize(("kept", "verdict"), [(92, Verdict.DUPLICATE), (91, Verdict.ADDED)])
+@pytest.mark.parametrize(
+    ("kept", "verdict"), [(92, GateVerdict.DUPLICATE), (91, GateVerdict.ADDED)]
+)
 def test_exactly_ninety_percent_is_a_duplicate(index, kept, verdict):
     outcome_of(index, prose(FIRST))
     assert outcome_of(index, prose(FIRST[:kept] + words("new", 102 - kept))).verdict == verdict
@@ -55,10 +57,10 @@ def test_agrees_with_a_brute_force_gate(index, seed):
         for content, outcome in zip(group, index.add([*map(submission, group)]), strict=True):
             overlaps = plain.overlaps(content)
             if max(overlaps.values(), default=0) >= 0.9:
-                assert outcome.verdict == Verdict.DUPLICATE
+                assert outcome.verdict == GateVerdict.DUPLICATE
                 assert outcome.overlap == overlaps[outcome.id] == max(overlaps.values())
             else:
-                assert outcome.verdict == Verdict.ADDED
+                assert outcome.verdict == GateVerdict.ADDED
                 plain.keep(outcome.id, content)
     assert 20 < len(plain.documents) < len(sent) - 10
 
@@ -66,17 +68,19 @@ def test_agrees_with_a_brute_force_gate(index, seed):
 def test_a_duplicate_is_found_among_many_pages_of_one_template(index):
     pages = [FIRST[:170] + words(page, 30) for page in range(MOST_HOLDERS + 40)]
     added = index.add([submission(prose(page)) for page in pages])
-    assert {outcome.verdict for outcome in added} == {Verdict.ADDED}
+    assert {outcome.verdict for outcome in added} == {GateVerdict.ADDED}
     for at in (0, 70, -1):
         outcome = outcome_of(index, prose(pages[at] + words("more", 3)))
-        assert (outcome.verdict, outcome.id) == (Verdict.DUPLICATE, added[at].id)
+        assert (outcome.verdict, outcome.id) == (GateVerdict.DUPLICATE, added[at].id)
 
 
-def test_mirrors_that_arrive_together_are_indexed_once(index, small_runs):
+def test_mirrors_that_arrive_together_are_indexed_once(index, small_segments):
     mirrors = [submission(text(1), url=f"http://mirror{n}.test/") for n in range(8)]
     with ThreadPoolExecutor(8) as threads:
-        outcomes = list(threads.map(lambda one: worker_index(small_runs).add([one])[0], mirrors))
-    assert [outcome.verdict for outcome in outcomes].count(Verdict.ADDED) == 1
+        outcomes = list(
+            threads.map(lambda one: worker_index(small_segments).add([one])[0], mirrors)
+        )
+    assert [outcome.verdict for outcome in outcomes].count(GateVerdict.ADDED) == 1
     [document] = index.documents([outcomes[0].id], index.version())
     assert len(document.addresses) == 8
 
@@ -123,7 +127,7 @@ def test_submitted_work_has_no_gate_and_collections_are_apart(index):
         outcome_of(index, text(1), "main"),
         outcome_of(index, text(1), "essays", author="one"),
     ]
-    assert [each.verdict for each in outcomes] == [Verdict.ADDED] * 3 + [Verdict.DUPLICATE]
+    assert [each.verdict for each in outcomes] == [GateVerdict.ADDED] * 3 + [GateVerdict.DUPLICATE]
     assert [index.text(each.id) for each in outcomes[:3]] == [None, None, text(1)]
     with pytest.raises(GontError, match="no collection nowhere"):
         outcome_of(index, text(1), "nowhere")
@@ -146,7 +150,7 @@ def test_withdrawing_hides_a_document_and_refuses_its_urls(index):
     for url in ("http://a.test/", "http://alias.test/", None):
         assert outcome_of(index, text(1), url=url).reason == "withdrawn"
     elsewhere = outcome_of(index, text(1), name="other", url="http://other.test/")
-    assert elsewhere.verdict == Verdict.ADDED
+    assert elsewhere.verdict == GateVerdict.ADDED
     index.reinstate(number)
     assert finds(index, text(1)) == [number, elsewhere.id]
     assert (index.status().documents, index.status().withdrawn) == (2, 0)

@@ -8,7 +8,7 @@ from indexer.access.opening import open_index
 from indexer.contract import MOST_HOLDERS, CollectionKind
 from indexer.maintenance.verify import find_faults
 from indexer.postings import segments
-from indexer.postings.manifest import Run, read_manifest
+from indexer.postings.manifest import Segment, read_manifest
 from indexer.postings.merging import due_for_merging
 from tests.indexer.model import PlainIndex, finds, fingerprints, holders
 from tests.indexer.texts import submission, text
@@ -16,19 +16,19 @@ from tests.indexer.texts import submission, text
 
 @pytest.mark.parametrize("filter_mib", [0, 64])
 def test_agrees_with_brute_force_across_flushes_merges_and_reopening(
-    small_runs, monkeypatch, filter_mib
+    small_segments, monkeypatch, filter_mib
 ):
     monkeypatch.setattr(segments, "_SLICE_POSTINGS", 700)
-    small_runs = small_runs.model_copy(
+    small_segments = small_segments.model_copy(
         update={
-            "index": small_runs.index.model_copy(
+            "index": small_segments.index.model_copy(
                 update={"filter_mib": filter_mib, "cache_mib": filter_mib}
             )
         }
     )
     rng, plain = random.Random(filter_mib), PlainIndex()
     for _ in range(5):
-        with open_index(small_runs, finish_merges=rng.random() < 0.5) as index:
+        with open_index(small_segments, finish_merges=rng.random() < 0.5) as index:
             names = ["one", "two"]
             numbers = [
                 index.add_collection(n, CollectionKind.SUBMITTED, True).number for n in names
@@ -44,8 +44,8 @@ def test_agrees_with_brute_force_across_flushes_merges_and_reopening(
                 rng.shuffle(asked)
                 version = rng.choice([index.version(), rng.randint(0, index.version())])
                 assert holders(index, asked, version) == plain.holders(asked, version)
-    with open_index(small_runs) as index:
-        assert any(run.dropped_digest and run.slice_bits for run in read_manifest(index).runs)
+    with open_index(small_segments) as index:
+        assert any(run.dropped_digest and run.slice_bits for run in read_manifest(index).segments)
         assert list(find_faults(index, index.version(), lambda *_: None)) == []
         common = min(fingerprints(text(1, 60, 3)))
         assert [row[2] for row in holders(index, [common])].count(numbers[0]) == MOST_HOLDERS
@@ -71,14 +71,14 @@ def test_look_ups_stay_whole_while_runs_are_merged_and_deleted(index):
     assert answers and all(answer == [1] for answer in answers)
 
 
-def test_merged_runs_leave_no_keys_behind(small_runs):
-    with open_index(small_runs) as index:
+def test_merged_runs_leave_no_keys_behind(small_segments):
+    with open_index(small_segments) as index:
         for seed in range(20):
             index.add([submission(text(seed, 500))])
-    with open_index(small_runs) as index:
+    with open_index(small_segments) as index:
         manifest = read_manifest(index)
-        assert len(manifest.runs) < 7 and not manifest.unused
-        live = {run.number for run in manifest.runs}
+        assert len(manifest.segments) < 7 and not manifest.unused
+        live = {run.number for run in manifest.segments}
         for number in set(range(manifest.next_number - 20, manifest.next_number)) - live:
             assert index.read(f"runs/{number}", [(number << 34).to_bytes(8)]) == [None]
 
@@ -87,11 +87,11 @@ def test_merged_runs_leave_no_keys_behind(small_runs):
 def test_runs_stay_few_and_are_rarely_rewritten(seed):
     rng, held, added, rewritten = random.Random(seed), [], 0, 0
     for _ in range(1500):
-        held.append(Run(0, len(held), 0, 0, 0, 0, postings=rng.choice([70, 300, 1000, 1000])))
+        held.append(Segment(0, len(held), 0, 0, 0, 0, postings=rng.choice([70, 300, 1000, 1000])))
         added += held[-1].postings
         while due := due_for_merging(held, 6):
             start, size = held.index(due[0]), sum(run.postings for run in due)
-            held[start : start + len(due)] = [Run(0, start, 0, 0, 0, 0, postings=size)]
+            held[start : start + len(due)] = [Segment(0, start, 0, 0, 0, 0, postings=size)]
             rewritten += size
         assert len(held) < 30
     assert rewritten < 5 * added

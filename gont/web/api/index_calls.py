@@ -10,7 +10,7 @@ from gont.service.keys import Key, Role
 from gont.web.bodies import whole_body
 from gont.web.dependencies import Admitted, Caller, Serving, needs
 from indexer.access import http, wire
-from indexer.contract import MAIN, Collection, Index, Outcome, Submission
+from indexer.contract import MAIN, Collection, GateOutcome, Index, Submission
 from indexer.fingerprints.recipe import require_versions
 
 router = APIRouter(include_in_schema=False, dependencies=[needs(Role.CURATE)])
@@ -26,7 +26,7 @@ class _AsGiven:
     def greet(self, versions: dict[str, str]) -> None:
         require_versions(versions)
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[Outcome]:
+    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
         self.key.require_collection(collection)
         return self.index.add(submissions, collection)
 

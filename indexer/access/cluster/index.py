@@ -13,7 +13,7 @@ from indexer.access import wire
 from indexer.access.cluster import calls
 from indexer.access.cluster.election import Mandate, seek_mandate, witness_in
 from indexer.contract import POSTINGS_BEHIND
-from indexer.index import Archive
+from indexer.index import StoredIndex
 from indexer.stores.kvrocks import REPLACED, KvrocksStore
 from indexer.stores.store import unreachable
 from settings.index import IndexSettings
@@ -25,20 +25,20 @@ _ATTEMPTS = 4
 logger = logging.getLogger(__name__)
 
 
-class Member(wire.Forwarding):
+class ClusterIndex(wire.Forwarding):
     def __init__(self, settings: Settings) -> None:
         if not settings.database.url:
             message = "An index on Kvrocks needs PostgreSQL to choose its writer: set database.url."
             raise GontError("bad_settings", message)
         self._settings, self._engine = settings.index, open_database(settings)
         store = KvrocksStore(settings.index.url, witness_in(self._engine))
-        self._follower = Archive(store, settings.index, writes=False)
+        self._follower = StoredIndex(store, settings.index, writes=False)
         self._term: _Term | None = None
         self._lock = threading.Lock()
 
     def settle(self) -> None:
         if term := self._term:
-            term.archive.settle()
+            term.index.settle()
 
     def close(self) -> None:
         with self._lock:
@@ -51,7 +51,7 @@ class Member(wire.Forwarding):
             term = self._current_term(seek=method in _WRITES)
             try:
                 if term or method not in _WRITES:
-                    return getattr(term.archive if term else self._follower, method)(*args)
+                    return getattr(term.index if term else self._follower, method)(*args)
                 if (answer := self._forward(method, args)) is not None:
                     return wire.decode_answer(method, answer)
             except GontError as error:
@@ -98,7 +98,7 @@ class _Term:
         self, mandate: Mandate, store: KvrocksStore, engine: Engine, settings: IndexSettings
     ) -> None:
         self._mandate, self._store, self._engine = mandate, store, engine
-        self.archive = Archive(store, settings)
+        self.index = StoredIndex(store, settings)
         self._server = threading.Thread(target=self._serve, daemon=True)
         self._server.start()
 
@@ -108,7 +108,7 @@ class _Term:
     def end(self) -> None:
         self._mandate.release()
         self._server.join()
-        self.archive.close()
+        self.index.close()
 
     def _serve(self) -> None:
         try:
@@ -123,7 +123,7 @@ class _Term:
             self._mandate.release()
 
     def _answer(self, call: bytes) -> bytes:
-        return wire.answer(self.archive, call, _WRITES)
+        return wire.answer(self.index, call, _WRITES)
 
 
 def become_writer(store: KvrocksStore, engine: Engine, settings: IndexSettings) -> Mandate | None:
