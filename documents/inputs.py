@@ -61,13 +61,18 @@ _Entry = Document | Failure | _Job
 
 
 def read_paths(
-    paths: Sequence[str], settings: ReadingSettings, pool: WorkerPool, main_only: bool = False
+    paths: Sequence[str],
+    settings: ReadingSettings,
+    pool: WorkerPool,
+    main_only: bool = False,
+    read: Callable[..., Document] = read_document,
 ) -> Iterator[Document | Failure]:
     """Every document in these files, folders, archives, WARC and JSONL files.
 
     `main_only` takes of HTML files only their main text, as a crawl does.
+    `read` runs in the pool in place of `read_document`.
     """
-    reader = _Reader(settings, pool, main_only)
+    reader = _Reader(settings, pool, main_only, read)
     return _settled((entry for path in paths for entry in reader.path(path)), pool)
 
 
@@ -103,6 +108,7 @@ class _Reader:
     settings: ReadingSettings
     pool: WorkerPool
     main_only: bool = False
+    read: Callable[..., Document] = read_document
     is_upload: bool = False
 
     def path(self, path: str, above: tuple[Path, ...] = ()) -> Iterator[_Entry]:
@@ -167,7 +173,7 @@ class _Reader:
             elif kind is Format.TXT and not self.is_upload:
                 yield read_document(name, data, settings)
             else:
-                yield self._job(partial(read_document, main_only=self.main_only), name, data)
+                yield self._job(partial(self.read, main_only=self.main_only), name, data)
 
     def _job(self, read: Callable[..., Document], name: str, data: bytes) -> _Job:
         def submit(ocr_seconds: float) -> Future[Document]:
@@ -186,7 +192,7 @@ class _Reader:
             if isinstance(page, Failure):
                 yield page
             else:
-                yield self._job(warc.read_page, page.url, page.body)
+                yield self._job(partial(warc.read_page, self.read), page.url, page.body)
 
     def _archive(
         self, name: str, blocks: Iterable[bytes], allowance: Allowance, depth: int

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from documents.model import Document
 from documents.text.words import Words
+from quality.genre.context import SiteHistory, described, shifts
 from quality.genre.features import LANGUAGES, Floats, features_of
 from quality.genre.fluency import word_pairs
 from quality.genre.model import (
@@ -19,16 +20,17 @@ from quality.genre.model import (
 )
 from quality.language import detect_language
 from quality.lexicon import lexicon
+from quality.page_signs import PageSigns
 from quality.rules import RULES
 from quality.sample import Sample, take_sample
 from quality.topic.model import TopicModel
 from quality.verdict import DropReason, QualityVerdict
-from settings.quality import Genre, QualitySettings
+from settings.quality import JUNK_GENRES, Genre, QualitySettings
 
 if TYPE_CHECKING:
     from settings.load import Settings
 
-__all__ = ["DropReason", "Policy", "QualityVerdict", "judge", "warm_up"]
+__all__ = ["DropReason", "PageSigns", "Policy", "QualityVerdict", "SiteHistory", "judge", "warm_up"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,17 +64,31 @@ class Policy:
 
 
 def judge(
-    document: Document, words: Words, policy: Policy, link_density: float = 0.0
+    document: Document,
+    words: Words,
+    policy: Policy,
+    link_density: float = 0.0,
+    signs: PageSigns | None = None,
+    site: SiteHistory | None = None,
 ) -> QualityVerdict:
-    """`link_density` is the share of the document's text that is inside links."""
+    """`link_density` is the share of the document's text that is inside links.
+
+    `signs` are those of a web page, and `site` is what the other pages of its site were.
+    """
     sample = take_sample(document.text, words)
     language = detect_language(sample.text)
     score = policy.topic.score(words) if policy.topic else None
-    chances = _genre_chances(sample, language, policy)
+    chances, looks_good = None, None
+    if language in LANGUAGES:
+        logits = _genre_logits(sample, language, policy)
+        limit = policy.most_unwanted(language, words.length)
+        alone = unwantedness(probabilities(logits + shifts(signs, None)), _NOT_JUNK)
+        chances, looks_good = probabilities(logits + shifts(signs, site)), bool(alone <= limit)
     genre = None if chances is None else GENRES[chances.argmax()]
 
     def verdict(reason: DropReason, detail: str, named: Genre | None = None) -> QualityVerdict:
-        return QualityVerdict(language, named or genre, reason, detail, score)
+        vote = _VOTES.get(reason, looks_good)
+        return QualityVerdict(language, named or genre, reason, detail, score, vote)
 
     if policy.overruled and (kept := policy.overruled(document, words)) is not None:
         reason = DropReason.KEPT_BY_CURATOR if kept else DropReason.DROPPED_BY_CURATOR
@@ -86,8 +102,7 @@ def judge(
     detail = "no genre model knows this language"
     if chances is not None:
         unwanted = float(unwantedness(chances, policy.genres))
-        limit = policy.most_unwanted(language, words.length)
-        detail = f"unwanted genre {unwanted:.2f}, limit {limit:.2f}"
+        detail = f"unwanted genre {unwanted:.2f}, limit {limit:.2f}{described(signs, site)}"
         if unwanted > limit:
             likeliest = GENRES[(chances * ~mask_of(policy.genres)).argmax()]
             return verdict(DropReason.GENRE, f"{likeliest}: {detail}", likeliest)
@@ -118,13 +133,21 @@ _GENRE_OF_JUNK = {
         Genre.NON_TEXT,
     ),
 }
+_NOT_JUNK = frozenset(Genre) - JUNK_GENRES
+# Every site has menus and stubs, so those say nothing of its other pages.
+_VOTES = {
+    **dict.fromkeys((DropReason.TOO_SHORT, DropReason.LINK_LIST, DropReason.NOT_TEXT)),
+    **dict.fromkeys(
+        (DropReason.MOJIBAKE, DropReason.KEYWORD_STUFFING, DropReason.WORD_SALAD), False
+    ),
+    DropReason.KEPT_BY_CURATOR: True,
+    DropReason.DROPPED_BY_CURATOR: False,
+}
 
 
-def _genre_chances(sample: Sample, language: str, policy: Policy) -> Floats | None:
-    if language not in LANGUAGES:
-        return None
+def _genre_logits(sample: Sample, language: str, policy: Policy) -> Floats:
     logits, point = genre_model().logits(features_of(sample, language), language)
-    return probabilities(logits + policy.retrained.pull(point) if policy.retrained else logits)
+    return logits + policy.retrained.pull(point) if policy.retrained else logits
 
 
 def _junk(

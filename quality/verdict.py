@@ -34,6 +34,9 @@ class QualityVerdict:
     """The measured value beside its limit."""
     topic_score: float | None
     """From 0 to 1; None without a topic."""
+    looks_good: bool | None = None
+    """For `SiteHistory.after`: whether the page, by itself, is not junk. It depends neither on the
+    site's history nor on the topic. None if the page says nothing of its site."""
 
     @property
     def keep(self) -> bool:

@@ -17,6 +17,7 @@ from documents.text.tokeniser import split_words
 from quality.judge import Policy, QualityVerdict, judge
 from quality.sample import take_sample
 from quality.verdict import Correction
+from quality.web_page import WebPage, read_with_signs
 from settings.load import Settings
 from settings.quality import Genre
 
@@ -33,7 +34,8 @@ def judge_paths(
             yield document
         else:
             words = split_words(document.text)
-            yield document.name, judge(document, words, policy, document.link_share)
+            signs = document.signs if isinstance(document, WebPage) else None
+            yield document.name, judge(document, words, policy, document.link_share, signs)
 
 
 def subjects_of(named: Sequence[str], settings: Settings) -> Iterator[Subject | Failure]:
@@ -75,4 +77,4 @@ def teaching_texts(settings: Settings) -> tuple[list[Correction], list[str]]:
 
 def _documents(paths: Sequence[str], settings: Settings) -> Iterator[Document | Failure]:
     with WorkerPool(settings.workers) as pool:
-        yield from read_paths(paths, settings.reading, pool, main_only=True)
+        yield from read_paths(paths, settings.reading, pool, main_only=True, read=read_with_signs)

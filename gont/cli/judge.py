@@ -69,6 +69,7 @@ def judge(
         traits = verdict.language, verdict.genre, None if score is None else f"topic {score:.2f}"
         line = f"{name}: {action} ({', '.join(filter(None, traits))}). {verdict.reason}: "
         record = {"name": name, **asdict(verdict), "keep": verdict.keep, "topic_score": score}
+        del record["looks_good"]
         print_result(as_json, line + verdict.detail, record)
     if counts.total() > 1 and not as_json:
         say(f"Keep {counts['keep']}, drop {counts['drop']}, failed {counts['failed']}.")

@@ -15,6 +15,9 @@ GENRE_FILE = MODELS / "genre.npz"
 POINT_STEP = 1 / 128
 """Points are rounded to this, so that a byte holds each coordinate."""
 SHARPNESS = 0.6
+POINT_SPACE = "cd8974b8101d19ed51f6cde69e61f130"
+"""Names the way in which a text becomes a point. A stored retraining is a list of points, so it
+holds while this stays. Change it with the profile, the lexicon, the fluency table or the scales."""
 
 LOSSES = {
     Genre.SCHOLARLY: 3, Genre.LEGAL: 3, Genre.REFERENCE: 3, Genre.NEWS: 3, Genre.LITERARY: 2,

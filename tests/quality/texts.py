@@ -13,5 +13,5 @@ _LIMITS = QualitySettings()
 POLICY = Policy(_LIMITS, _LIMITS.genres, _LIMITS.languages)
 
 
-def verdict(text, policy=POLICY, link_density=0.0):
-    return judge(Document("text", text), split_words(text), policy, link_density)
+def verdict(text, policy=POLICY, link_density=0.0, **context):
+    return judge(Document("text", text), split_words(text), policy, link_density, **context)

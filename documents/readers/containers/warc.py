@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,7 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from documents.decoding import storable
 from documents.model import Document, Failure
-from documents.readers import errors, read_document
+from documents.readers import errors
 from settings.reading import ReadingSettings
 
 # Its warnings would put a record's own characters on the terminal.
@@ -49,5 +49,7 @@ def pages(stream: IO[bytes], settings: ReadingSettings) -> Iterator[Page | Failu
                 yield Page(url, body)
 
 
-def read_page(url: str, body: bytes, settings: ReadingSettings) -> Document:
-    return dataclasses.replace(read_document(url, body, settings, main_only=True), url=url)
+def read_page(
+    read: Callable[..., Document], url: str, body: bytes, settings: ReadingSettings
+) -> Document:
+    return dataclasses.replace(read(url, body, settings, main_only=True), url=url)
