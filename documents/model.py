@@ -13,6 +13,30 @@ class Flag:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A footnote or an endnote: the offset at which it is attached, and the span of its text."""
+
+    mark: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadPart:
+    """A `picture` that may hold text, or `garbled` text, for which the document has spaces."""
+
+    kind: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     name: str
     text: str
@@ -29,8 +53,16 @@ class Document:
     """Disguises that only the file's format shows, such as white text."""
     note_marks: tuple[int, ...] = ()
     """Offsets at which a footnote or an endnote is attached."""
+    notes: tuple[Note, ...] = ()
+    """The marks whose note was found, in the order of the marks."""
+    block_quotes: tuple[Span, ...] = ()
+    """Paragraphs that are set off from the body by indent, smaller type or a quotation style."""
+    headings: tuple[Span, ...] = ()
+    """Paragraphs that the format shows to be headings."""
     unread_pages: tuple[int, ...] = ()
-    """Pages, counted from 1, that are pictures which nothing has read."""
+    """Pages, counted from 1, with a picture or garbled text that nothing has read."""
+    unread_parts: tuple[UnreadPart, ...] = ()
+    """The same in a format without pages."""
     link_share: float = 0.0
     """For a web page, the share of its text that is inside links."""
     word_boxes: bytes = field(default=b"", repr=False)

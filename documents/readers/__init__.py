@@ -3,8 +3,9 @@
 import dataclasses
 import importlib
 
-from documents.decoding import decode_text, storable
-from documents.model import Document
+from documents.decoding import decode_page, decode_text, storable
+from documents.legibility import garbled_spans
+from documents.model import Document, UnreadPart
 from documents.readers import errors
 from documents.readers.formats import Format, sniff
 from settings.reading import ReadingSettings
@@ -27,18 +28,24 @@ _LONGEST_FIELD = 1000
 
 
 def read_document(
-    name: str, data: bytes, settings: ReadingSettings, main_only: bool = False
+    name: str,
+    data: bytes,
+    settings: ReadingSettings,
+    main_only: bool = False,
+    content_type: str | None = None,
 ) -> Document:
     """Read one whole document in this process, or raise `DocumentError`.
 
     `main_only` takes of a web page only its main text, as a crawl does.
+    `content_type` is the HTTP header that it came with, which may name its encoding.
     A parser may hang or crash, so call this in a worker; `documents.inputs` does.
     """
     if len(data) > settings.max_bytes:
         raise errors.over_limit("too_large", "max_bytes", settings.max_bytes, "bytes")
     kind = sniff(data)
     if kind is Format.TXT:
-        return checked(Document(name, decode_text(data).replace("\0", " ")), settings)
+        text = decode_page(data, content_type)[0] if content_type else decode_text(data)
+        return checked(Document(name, text.replace("\0", " ")), settings)
     if kind is Format.ENCRYPTED:
         raise errors.encrypted()
     if kind is Format.PICTURE:
@@ -47,21 +54,24 @@ def read_document(
         raise errors.unsupported()
     reader = importlib.import_module(f"{__name__}.{_READERS[kind]}")
     with errors.as_damage(kind):
-        if main_only and kind is Format.HTML:
-            return checked(reader.read_html(name, reader.parse_html(data), main_only), settings)
+        if kind is Format.HTML:
+            tree = reader.parse_html(data, content_type)
+            return checked(reader.read_html(name, tree, main_only), settings)
         return checked(reader.read(name, data, settings), settings)
 
 
-def checked(document: Document, settings: ReadingSettings) -> Document:
-    """The document with tidy metadata, unless it has no readable text or too much."""
+def checked(document: Document, settings: ReadingSettings, by_spelling: bool = True) -> Document:
+    """The document with tidy metadata, unless it has no readable text or too much.
+
+    Garbled text becomes spaces and an unread part. `documents.legibility` explains `by_spelling`.
+    """
     if len(document.text) > settings.max_characters:
         limit = settings.max_characters
         raise errors.over_limit("too_large", "max_characters", limit, "characters")
     if not document.text or document.text.isspace():
         raise errors.empty()
-    # Noise matches nothing, and would be reported as wholly original.
-    if "\ufffd" in document.text and 5 * document.text.count("\ufffd") > len(document.text):
-        raise errors.garbled()
+    if garbled := garbled_spans(document.text, by_spelling):
+        document = _without(garbled, document)
     name, title, author = (
         storable(document.name),
         one_line(document.title),
@@ -70,6 +80,19 @@ def checked(document: Document, settings: ReadingSettings) -> Document:
     if (name, title, author) == (document.name, document.title, document.author):
         return document
     return dataclasses.replace(document, name=name, title=title, author=author)
+
+
+def _without(garbled: list[tuple[int, int]], document: Document) -> Document:
+    """Noise matches nothing, and would be reported as original. Spaces keep the offsets."""
+    text, pieces, done = document.text, list[str](), 0
+    for start, end in garbled:
+        pieces += text[done:start], " " * (end - start)
+        done = end
+    text = "".join([*pieces, text[done:]])
+    if text.isspace():
+        raise errors.garbled()
+    parts = (*document.unread_parts, *(UnreadPart("garbled", *span) for span in garbled))
+    return dataclasses.replace(document, text=text, unread_parts=parts)
 
 
 def one_line(field: str | None) -> str | None:

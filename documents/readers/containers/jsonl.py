@@ -31,7 +31,8 @@ def read_records(
                 raise errors.over_limit("too_large", "max_bytes", settings.max_bytes, "bytes")
             record = _record(line)
             label = _field(record, "id") or _field(record, "url") or label
-            yield checked(_document(label, record), settings)
+            # A program chose these letters, so no font or code page can have swapped them.
+            yield checked(_document(label, record), settings, by_spelling=False)
         except DocumentError as error:
             yield Failure(label, error.code, f"Line {number} of {name}: {error.message}")
 

@@ -7,7 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
 from documents.dates import date_if_clear
-from documents.decoding import decode_text
+from documents.decoding import decode_page
 from documents.model import Document
 from documents.readers import errors
 from documents.readers.builder import TextBuilder
@@ -35,15 +35,19 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
     return read_html(name, parse_html(data), main_only=False)
 
 
-def parse_html(body: bytes) -> HtmlElement:
-    """The page's tree, whatever its encoding; that of an empty page if there is none."""
+def parse_html(body: bytes | str, content_type: str | None = None) -> HtmlElement:
+    """The page's tree; that of an empty page if there is none.
+
+    `content_type` is the HTTP header. To learn the encoding, call `decode_page` and pass its text.
+    """
+    text = body if isinstance(body, str) else decode_page(body, content_type)[0]
     parser = HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
     # lxml's own choice of a class for each element runs in Python, and doubles the cost of a walk.
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     # Browsers show what follows </html>, and libxml2 drops it.
-    markup = _ENDS.sub(b"", decode_text(body).encode())
+    markup = _ENDS.sub(b"", text.encode())
     tree = etree.fromstring(markup, parser)
     if parser.error_log.filter_from_fatals():
         # Unclosed tags nested past libxml2's limit, where it stops. <p> closes itself.
