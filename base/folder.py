@@ -13,6 +13,7 @@ FORMAT = 1
 """The layout of all that is stored: raise it with any change that an older Gont would misread."""
 FORMAT_FILE = "FORMAT"
 RESTORING_FILE = "RESTORING"
+SQLITE_FILE = "state.sqlite"
 
 
 def require_known_format(found: object, where: object) -> None:

@@ -25,12 +25,11 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import OperationalError
 
 from base.errors import GontError, not_moved, require_cluster_extra
-from base.folder import prepare_folder
+from base.folder import SQLITE_FILE, prepare_folder
 from database.migrating import is_current, migrate
 from database.tables import lasting_tables
 from settings.load import Settings
 
-SQLITE_FILE = "state.sqlite"
 BUSY_SECONDS = 60
 _MIGRATION_LOCK = int.from_bytes(b"gontsql")
 

@@ -11,7 +11,7 @@ from indexer.fingerprints.hashes import distinct, shingles
 from search.findings import search_collections
 from search.paper.subject import match_of, prepare
 from search.report.joining import in_utf16, join
-from search.report.model import Comparison, Findings, Options, Report, Source, SourceId, Subject
+from search.report.model import Comparison, Findings, Options, Report, Source, Subject
 from search.scope import scope_of
 from settings.check import CheckSettings
 
@@ -27,13 +27,9 @@ def find(
 
 
 def check(document: Document, index: Index, options: Options, settings: CheckSettings) -> Report:
-    """Raises a `DocumentError` if this document cannot be checked. Stores nothing."""
+    """Against one index, with no partners. Raises a `DocumentError` if it cannot be checked."""
     report = join(*find(document, index, options, settings), options)
-
-    def source_text(source: SourceId) -> str | None:
-        return index.text(int(source))
-
-    return in_utf16(report, document.text, source_text) if options.offsets == "utf16" else report
+    return in_utf16(report, document.text, index.text) if options.offsets == "utf16" else report
 
 
 def compare(

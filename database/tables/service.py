@@ -109,7 +109,7 @@ webhooks = Table(
 )
 
 # A signed-in browser's cookie or, with a report, a read-only link.
-passes = Table(
+tokens = Table(
     "passes",
     metadata,
     Column("digest", String(64), primary_key=True),

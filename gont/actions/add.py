@@ -1,17 +1,21 @@
-"""Documents into the index, in input order: what `add` and the endpoint both do."""
+"""Documents into the index, in input order: for the command line, the API and stored checks."""
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from base.errors import DocumentError
 from base.workers import WorkerPool, in_background, run_ahead
+from documents.dates import iso_date
 from documents.model import Document, Failure
+from documents.readers import one_line
 from documents.text.words import Words
-from indexer.contract import GateOutcome, GateVerdict, Index, Submission
+from gont.actions.rights import OPERATOR, Rights, Role
+from indexer.contract import CollectionKind, GateOutcome, GateVerdict, Index, Submission
+from indexer.index import collection_named
 from indexer.log.texts import pack_text
 
 _GROUP_CHARACTERS = 1_000_000
@@ -25,6 +29,8 @@ class Added:
     name: str
     outcome: GateOutcome
     unread_pages: tuple[int, ...] = ()
+    advice: str = ""
+    """What to do about a refusal."""
 
     def __str__(self) -> str:
         pages = ", ".join(map(str, self.unread_pages))
@@ -48,26 +54,51 @@ class _Ready(NamedTuple):
     unread_pages: tuple[int, ...]
 
 
+_Group = list[Document | Failure]
 _Read = list[tuple[Document | Failure, bytes]]
 _Prepared = list[_Ready | Added | Failure]
 
 
 def add_documents(
-    index: Index, documents: Iterable[Document | Failure], collection: str, pool: WorkerPool
+    index: Index,
+    documents: Iterable[Document | Failure],
+    collection: str,
+    pool: WorkerPool,
+    rights: Rights = OPERATOR,
+    about: Mapping[str, str | None] | None = None,
 ) -> Iterator[Added | Failure]:
-    """Each result comes once it is durable. Workers do the hashing, as a service needs."""
-    groups = filter(None, _groups(documents))
-    jobs = (pool.submit(_prepare_all, group, seconds=_SECONDS_A_GROUP) for group in groups)
-    for job in run_ahead(jobs, pool.size):
-        yield from _commit(index, job.result(), collection)
+    """Each result comes once it is durable. Reading, hashing and committing overlap.
+
+    `about` replaces the documents' own `url`, `title`, `author` and `date`.
+    """
+    rights.require_collection(collection)
+    if collection_named(index.collections(), collection).kind is not CollectionKind.SUBMITTED:
+        rights.require_role(Role.CURATE)
+    if stated := _stated(about or {}):
+        documents = (replace(d, **stated) if isinstance(d, Document) else d for d in documents)
+    # A key's request runs in a server, whose own process must stay free for other requests.
+    hashed = _hashed_here if rights is OPERATOR else _hashed_in_workers
+    with ThreadPoolExecutor(1) as writer:
+        groups = hashed(_groups(documents), pool)
+        for commit in run_ahead((writer.submit(_commit, index, g, collection) for g in groups), 1):
+            yield from commit.result()
 
 
-def add_corpus(
-    index: Index, documents: Iterable[Document | Failure], collection: str, pool: WorkerPool
-) -> Iterator[Added | Failure]:
-    """The same at full speed: reading, hashing and committing overlap, in this process."""
-    packed = ([(each, pack_text(_text(each))) for each in group] for group in _groups(documents))
-    groups, being_split = in_background(packed, _GROUPS_AHEAD, idle=[]), deque[_Read]()
+def _stated(about: Mapping[str, str | None]) -> dict[str, Any]:
+    given: dict[str, Any] = {name: one_line(value) for name, value in about.items() if value}
+    if date := given.get("date"):
+        given["date"] = iso_date(date)
+    return given | {f"{name}_is_stated": True for name in ("author", "date") if name in given}
+
+
+def _hashed_in_workers(groups: Iterable[_Group], pool: WorkerPool) -> Iterator[_Prepared]:
+    jobs = (pool.submit(_prepare_all, each, seconds=_SECONDS_A_GROUP) for each in groups if each)
+    return (job.result() for job in run_ahead(jobs, pool.size))
+
+
+def _hashed_here(groups: Iterable[_Group], pool: WorkerPool) -> Iterator[_Prepared]:
+    packed = ([(each, pack_text(_text(each))) for each in group] for group in groups)
+    read, being_split = in_background(packed, _GROUPS_AHEAD, idle=[]), deque[_Read]()
     # Imported only now, so that reading goes on while the compiler loads.
     from documents.text.tokeniser import split_batches
 
@@ -75,18 +106,11 @@ def add_corpus(
         being_split.append(group)
         return [_text(document) for document, _ in group]
 
-    with ThreadPoolExecutor(1) as writer:
-        commits = (
-            writer.submit(
-                _commit, index, [*map(_prepare, being_split.popleft(), words)], collection
-            )
-            for words in split_batches(map(texts_of, groups), pool)
-        )
-        for commit in run_ahead(commits, 1):
-            yield from commit.result()
+    for words in split_batches(map(texts_of, read), pool):
+        yield [*map(_prepare, being_split.popleft(), words)]
 
 
-def _groups(documents: Iterable[Document | Failure]) -> Iterator[list[Document | Failure]]:
+def _groups(documents: Iterable[Document | Failure]) -> Iterator[_Group]:
     group, size, begun = [], 0, time.monotonic()
     for document in documents:
         group.append(document)
@@ -101,7 +125,7 @@ def _text(document: Document | Failure) -> str:
     return document.text if isinstance(document, Document) else ""
 
 
-def _prepare_all(group: list[Document | Failure]) -> _Prepared:
+def _prepare_all(group: _Group) -> _Prepared:
     from documents.text.tokeniser import split_words
 
     return [_prepare((each, None), split_words(_text(each))) for each in group]
@@ -118,7 +142,9 @@ def _prepare(
     try:
         return _Ready(prepare(document, words, packed_text), document.unread_pages)
     except DocumentError as error:
-        return Added(document.name, GateOutcome(GateVerdict.REFUSED, reason=error.code))
+        return Added(
+            document.name, GateOutcome(GateVerdict.REFUSED, reason=error.code), advice=error.message
+        )
 
 
 def _commit(index: Index, group: _Prepared, collection: str) -> list[Added | Failure]:

@@ -14,6 +14,7 @@ from base.folder import (
     FORMAT,
     FORMAT_FILE,
     RESTORING_FILE,
+    SQLITE_FILE,
     move_into_place,
     prepare_folder,
     require_known_format,
@@ -21,7 +22,7 @@ from base.folder import (
     write_whole,
 )
 from base.locks import alone
-from database.connect import SQLITE_FILE, holds_state, open_database
+from database.connect import holds_state, open_database
 from database.copying import snapshot
 from indexer.access.client import SOCKET_FILE
 from indexer.access.generations import INDEX_FOLDER, generation_folder, switch_to

@@ -7,9 +7,9 @@ from functools import partial
 from sqlalchemy import Engine
 
 from base.errors import GontError
-from base.folder import prepare_folder, sync
+from base.folder import SQLITE_FILE, prepare_folder, sync
 from base.locks import alone
-from database.connect import SQLITE_FILE, has_rows, holds_state, make_engine, sqlite_engine
+from database.connect import has_rows, holds_state, make_engine, sqlite_engine
 from database.copying import copy_rows, digests
 from indexer.access.generations import INDEX_FOLDER, current_generation, generation_folder
 from indexer.access.local import holds_documents

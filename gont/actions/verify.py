@@ -6,7 +6,8 @@ from pathlib import Path
 from sqlalchemy.exc import DatabaseError
 
 from base.errors import GontError
-from database.connect import SQLITE_FILE, open_database
+from base.folder import SQLITE_FILE
+from database.connect import open_database
 from gont.actions.backup import require_backup
 from indexer.access.opening import open_index
 from indexer.contract import IndexDamaged

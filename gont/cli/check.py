@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from base.errors import GontError
+from base.folder import SQLITE_FILE
 from gont.cli.common import Data, Json, Paths, print_failure, print_table, say, settings_for, warn
 
 if TYPE_CHECKING:
     from base.workers import WorkerPool
     from documents.model import Document, Failure
     from indexer.contract import Index
+    from search.partners import Partner
     from search.report.model import Options, Report
     from settings.load import Settings
 
@@ -83,11 +85,10 @@ def check(
     from msgspec.structs import replace
 
     from base.workers import WorkerPool
-    from documents.dates import iso_date
     from documents.inputs import read_paths
+    from gont.actions.batch import Batch
+    from gont.actions.check import plan_check
     from indexer.access.opening import open_index
-    from search.batch import Batch
-    from search.scope import scope_of
 
     settings = settings_for(data)
     options = replace(
@@ -96,7 +97,7 @@ def check(
         exclude_sources=tuple(exclude_source or ()),
         exclude_urls=tuple(exclude_url or ()),
         author=author,
-        date=date and iso_date(date),
+        date=date,
         as_of=as_of,
         since=since,
         all_or_nothing=all_or_nothing,
@@ -106,8 +107,7 @@ def check(
         documents, again = tee(documents) if html else (documents, iter(()))
         batch = Batch(documents, settings, pool)
         with open_index(settings) as index:
-            scope_of(index, options)
-            results = batch.reports(index, options)
+            results = batch.reports(index, plan_check(index, _partners(settings), options))
             if html:
                 results = _with_pages(zip(again, results, strict=True), html, language, index, pool)
             _print_all(_noting_sites(results, settings), as_json)
@@ -179,6 +179,16 @@ def _options(kept: list[Part] | None, smallest_match: int | None, offsets: Unit)
         smallest_match=smallest_match,
         offsets="utf16" if offsets is Unit.utf16 else "codepoints",
     )
+
+
+def _partners(settings: "Settings") -> "list[Partner]":
+    """A data folder that has no SQL state is spared the time that SQLAlchemy takes to load."""
+    if not (settings.database.url or (settings.data / SQLITE_FILE).exists()):
+        return []
+    from database.connect import open_database
+    from gont.actions.partners import list_partners
+
+    return list_partners(open_database(settings))
 
 
 def _with_pages(

@@ -27,6 +27,7 @@ def withdraw(
     as_json: Json = False,
 ) -> None:
     """Hide documents from all reports. Without arguments, list the hidden ones."""
+    from gont.actions.withdraw import reinstate, withdraw
     from indexer.access.opening import open_index
     from indexer.log import log
 
@@ -35,10 +36,7 @@ def withdraw(
     with open_index(settings_for(data)) as index:
         if documents:
             ids = [number for named in documents for number in _ids_of(index, named)]
-            # Fails on an unknown id before any is changed.
-            index.documents(ids, index.version())
-            for number in ids:
-                index.reinstate(number) if undo else index.withdraw(number, reason)
+            reinstate(index, ids) if undo else withdraw(index, ids, reason)
         else:
             head = log.read_head(index)
             ids = sorted(head.withdrawn) if head else []

@@ -45,9 +45,8 @@ def add(
     from base.workers import WorkerPool
     from documents.inputs import read_paths
     from documents.model import Failure
-    from gont.actions.add import add_corpus
+    from gont.actions.add import add_documents
     from indexer.access.opening import open_index
-    from indexer.index import collection_named
 
     settings = settings_for(data)
     counts: Counter[str] = Counter()
@@ -56,9 +55,8 @@ def add(
         WorkerPool(settings.workers) as pool,
         progress_bar("Adding") as progress,
     ):
-        collection_named(index.collections(), collection)
         documents = read_paths(paths, settings.reading, pool)
-        for result in add_corpus(index, documents, collection, pool):
+        for result in add_documents(index, documents, collection, pool):
             if isinstance(result, Failure):
                 counts["failed"] += 1
                 print_failure(result, as_json)

@@ -1,11 +1,11 @@
 """The endpoint, its keys, and collections that live on another Gont."""
 
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from base.errors import GontError
+from gont.actions.rights import EVERY_COLLECTION, Role
 from gont.cli.common import Data, Json, print_json, print_result, print_table, say, settings_for
 from gont.cli.index import collections
 
@@ -16,12 +16,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 keys = typer.Typer(help="Keys for the endpoint and the pages.", no_args_is_help=True)
 app.add_typer(keys, name="keys")
-
-
-class RoleName(StrEnum):
-    check = "check"
-    curate = "curate"
-    operate = "operate"
 
 
 Collections = Annotated[
@@ -53,7 +47,7 @@ def serve(
 @keys.command("add")
 def add_key(
     name: str,
-    role: Annotated[RoleName, typer.Option(case_sensitive=False)] = RoleName.check,
+    role: Annotated[Role, typer.Option(case_sensitive=False)] = Role.CHECK,
     collection: Collections = None,
     no_text: Annotated[
         bool, typer.Option("--no-text", help="It sees matches, but never a source's words.")
@@ -63,11 +57,11 @@ def add_key(
 ) -> None:
     """Make a key. By default it may check against main. It is shown this once."""
     from database.connect import open_database
-    from gont.service.keys import Role, add_key
+    from gont.service.keys import add_key
 
     settings = settings_for(data)
     given = _known_collections(settings, collection) or ["main"]
-    _print_secret(*add_key(open_database(settings), name, Role(role), given, not no_text), as_json)
+    _print_secret(*add_key(open_database(settings), name, role, given, not no_text), as_json)
 
 
 @keys.command("list")
@@ -82,18 +76,18 @@ def list_keys(data: Data = None, as_json: Json = False) -> None:
 @keys.command("set")
 def set_key(
     name: str,
-    role: Annotated[RoleName | None, typer.Option(case_sensitive=False)] = None,
+    role: Annotated[Role | None, typer.Option(case_sensitive=False)] = None,
     collection: Collections = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """Change a key's role, or replace its collections."""
     from database.connect import open_database
-    from gont.service.keys import Role, change_key
+    from gont.service.keys import change_key
 
     settings = settings_for(data)
     given = _known_collections(settings, collection)
-    key = change_key(open_database(settings), name, Role(role) if role else None, given)
+    key = change_key(open_database(settings), name, role, given)
     _print_keys([key], as_json)
 
 
@@ -130,7 +124,8 @@ def connect(
     """Use a collection on another Gont. Checked texts are sent there; its own stay there."""
     from base.urls import typed_url
     from database.connect import open_database
-    from gont.service.partners import Partner, connect_partner
+    from gont.actions.partners import connect_partner
+    from search.partners import Partner
 
     settings = settings_for(data)
     if name in _local_collections(settings):
@@ -145,7 +140,7 @@ def connect(
 def disconnect(name: str, data: Data = None, as_json: Json = False) -> None:
     """Stop using a collection on another Gont."""
     from database.connect import open_database
-    from gont.service.partners import disconnect_partner
+    from gont.actions.partners import disconnect_partner
 
     disconnect_partner(open_database(settings_for(data)), name)
     print_result(as_json, f"The collection {name} is no longer asked.", {"name": name})
@@ -155,7 +150,7 @@ def disconnect(name: str, data: Data = None, as_json: Json = False) -> None:
 def remote(data: Data = None, as_json: Json = False) -> None:
     """The collections on other Gonts."""
     from database.connect import open_database
-    from gont.service.partners import list_partners
+    from gont.actions.partners import list_partners
 
     found = list_partners(open_database(settings_for(data)))
     rows = [(each.name, each.url, each.collection) for each in found]
@@ -178,8 +173,7 @@ def _known_collections(settings: "Settings", typed: list[str] | None) -> list[st
     names = [name for each in typed or () for name in each.replace(",", " ").split()]
     if names:
         from database.connect import open_database
-        from gont.service.keys import EVERY_COLLECTION
-        from gont.service.partners import list_partners
+        from gont.actions.partners import list_partners
 
         remote = {each.name for each in list_partners(open_database(settings))}
         for name in sorted({*names} - _local_collections(settings) - remote - {EVERY_COLLECTION}):

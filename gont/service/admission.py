@@ -15,14 +15,14 @@ from gont.service import work
 from settings.load import Settings
 from settings.section import MIB
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 _PLACE_BYTES = 16 * MIB
 _WARMING_SECONDS = 600
 """The very first start compiles the kernels."""
 
 
-class Lane:
+class Tier:
     def __init__(self, workers: int, places: int, key_share: float) -> None:
         self.pool = WorkerPool(workers)
         self.places = places
@@ -49,27 +49,27 @@ class Lane:
             self._taken[key] -= places
 
 
-class Lanes:
+class Admission:
     def __init__(self, settings: Settings) -> None:
         limits = settings.service
         self.settings = settings
-        self.small = Lane(settings.workers, limits.small_places, limits.key_share)
-        self.large = Lane(max(settings.workers // 2, 1), limits.large_places, limits.key_share)
+        self.small = Tier(settings.workers, limits.small_places, limits.key_share)
+        self.large = Tier(max(settings.workers // 2, 1), limits.large_places, limits.key_share)
         self.is_closed = False
 
     def warm_worker(self) -> Future[None]:
         return self.small.pool.submit(work.warm_up, self.settings, seconds=_WARMING_SECONDS)
 
     @contextmanager
-    def admit(self, key: int, size: int = 0) -> Iterator["Turn"]:
+    def admit(self, key: int, size: int = 0) -> Iterator["Ticket"]:
         """A place for a request of `size` bytes, or a refusal at once."""
         self.small.enter(key, 1)
-        turn = Turn(self, self.small, key)
+        ticket = Ticket(self, self.small, key)
         try:
-            turn.weigh(size)
-            yield turn
+            ticket.weigh(size)
+            yield ticket
         finally:
-            turn.end()
+            ticket.end()
 
     def close(self) -> None:
         self.is_closed = True
@@ -81,21 +81,21 @@ class Outgrown(Exception):
     """A queued check that was taken for small is large."""
 
 
-class Turn:
+class Ticket:
     """One request's use of the workers. Without a key it is the queue's, and holds no place."""
 
-    def __init__(self, lanes: Lanes, lane: Lane, key: int | None = None) -> None:
-        self._lanes, self._lane, self._key = lanes, lane, key
-        self._limits, self._places = lanes.settings.service, 1
+    def __init__(self, admission: Admission, tier: Tier, key: int | None = None) -> None:
+        self._admission, self._tier, self._key = admission, tier, key
+        self._limits, self._places = admission.settings.service, 1
         self._lock = threading.Lock()
 
     @property
     def size(self) -> int:
-        return self._lane.pool.size
+        return self._tier.pool.size
 
     @property
     def is_large(self) -> bool:
-        return self._lane is self._lanes.large
+        return self._tier is self._admission.large
 
     @property
     def pool(self) -> WorkerPool:
@@ -107,8 +107,8 @@ class Turn:
             self.grow(math.ceil(size / _PLACE_BYTES))
 
     def grow(self, places: int = 1) -> None:
-        """Move to the large lane, or take more of its places, if it has them."""
-        large = self._lanes.large
+        """Move to the large tier, or take more of its places, if it has them."""
+        large = self._admission.large
         places = min(max(places, 1), large.key_places)
         with self._lock:
             if self._key is None:
@@ -116,8 +116,8 @@ class Turn:
                     raise Outgrown
             elif not self.is_large:
                 large.enter(self._key, places)
-                self._lane.leave(self._key, self._places)
-                self._lane, self._places = large, places
+                self._tier.leave(self._key, self._places)
+                self._tier, self._places = large, places
             elif places > self._places:
                 large.enter(self._key, places - self._places)
                 self._places = places
@@ -125,41 +125,41 @@ class Turn:
     def end(self) -> None:
         with self._lock:
             if self._key is not None:
-                self._lane.leave(self._key, self._places)
+                self._tier.leave(self._key, self._places)
                 self._key = None
 
-    def run(self, function: Callable[..., Outcome], *args: Any) -> Outcome:
-        return self.submit(function, *args, seconds=self._lanes.settings.check.seconds).result()
+    def run(self, function: Callable[..., Returned], *args: Any) -> Returned:
+        return self.submit(function, *args, seconds=self._admission.settings.check.seconds).result()
 
     def submit(
-        self, function: Callable[..., Outcome], *args: Any, seconds: float
-    ) -> Future[Outcome]:
-        """A job that proves too slow for the small lane is begun again in the large one."""
-        answer: Future[Outcome] = Future()
+        self, function: Callable[..., Returned], *args: Any, seconds: float
+    ) -> Future[Returned]:
+        """A job that proves too slow for the small tier is begun again in the large one."""
+        answer: Future[Returned] = Future()
 
         def start() -> None:
-            if self._lanes.is_closed:
+            if self._admission.is_closed:
                 raise _stopping()
             if self.is_large:
                 limit, job = seconds, (work.at_low_priority, function, *args)
             else:
                 limit, job = min(seconds, self._limits.large_seconds), (function, *args)
-            running = self._lane.pool.submit(*job, seconds=limit)
+            running = self._tier.pool.submit(*job, seconds=limit)
             running.add_done_callback(lambda done: settle(done, was_cut_short=limit < seconds))
 
-        def settle(done: Future[Outcome], was_cut_short: bool) -> None:
+        def settle(done: Future[Returned], was_cut_short: bool) -> None:
             try:
                 try:
                     answer.set_result(done.result())
                 except DocumentError as error:
                     if not (was_cut_short and error.code == "timeout"):
                         raise
-                    self._lanes.warm_worker()
+                    self._admission.warm_worker()
                     self.grow()
                     start()
             except (Exception, CancelledError) as error:
                 # A worker that was killed in order to stop says nothing about its document.
-                answer.set_exception(_stopping() if self._lanes.is_closed else error)
+                answer.set_exception(_stopping() if self._admission.is_closed else error)
 
         start()
         return answer

@@ -7,7 +7,7 @@ from collections.abc import Callable
 logger = logging.getLogger(__name__)
 
 
-class Chore:
+class BackgroundLoop:
     """Calls `step` again at once while it returns true, and otherwise after a pause or a `wake`."""
 
     def __init__(self, step: Callable[[], bool | None], pause: float, threads: int = 1) -> None:

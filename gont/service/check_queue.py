@@ -13,9 +13,9 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, func, select
 
 from base.errors import GontError
 from database.connect import upsert, writing
-from database.tables.service import checks, passes, report_pdfs, reports, uploads
+from database.tables.service import checks, report_pdfs, reports, tokens, uploads
 from gont.service.keys import Key, digest_of, live_key
-from gont.service.model import Check, Order, Result, Status, Upload
+from gont.service.model import Check, CheckOptions, Result, Status, Upload
 from gont.service.webhooks import announce
 from search.report.model import Problem
 from settings.load import Settings
@@ -36,7 +36,7 @@ class Job:
 
 
 @dataclass(frozen=True, slots=True)
-class Ledger:
+class CheckQueue:
     settings: Settings
     engine: Engine
     holder: str
@@ -176,7 +176,7 @@ class Ledger:
         """Delete some of what has expired, and say whether there may be more."""
         old = select(checks.c.id).where(checks.c.finished_at <= self._horizon())
         with writing(self.engine) as connection:
-            connection.execute(passes.delete().where(passes.c.expires_at <= time.time()))
+            connection.execute(tokens.delete().where(tokens.c.expires_at <= time.time()))
             deletion = checks.delete().where(checks.c.id.in_(old.limit(_SWEPT_AT_ONCE)))
             return connection.execute(deletion).rowcount == _SWEPT_AT_ONCE
 
@@ -235,7 +235,7 @@ def _result(row: Row[Any]) -> Result:
 
 
 def _check(row: Row[Any]) -> Check:
-    order = msgspec.json.decode(row.options, type=Order)
+    order = msgspec.json.decode(row.options, type=CheckOptions)
     return Check(row.id, row.name, order, row.created_at, Status(row.status), _problem(row.error))
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from base.errors import GontError
-from gont.service.keys import Key
+from gont.actions.rights import Rights
 from indexer.contract import Index
 from search.report.model import Block, Match, Report, Source, SourceId
 
@@ -47,12 +47,11 @@ def source_named(report: Report, name: str) -> Source:
 
 
 def evidence_of(
-    index: Index, key: Key | None, source: Source, places: Sequence[Match | Block]
+    index: Index, rights: Rights, source: Source, places: Sequence[Match | Block]
 ) -> Evidence:
-    """Without a key, it is for whoever has the data folder."""
     if not isinstance(source.id, int):
         return Evidence(source.id, Hidden.REMOTE, [])
-    if key and not (key.shows_text and key.sees(source.collection)):
+    if not (rights.shows_text and rights.sees(source.collection)):
         return Evidence(source.id, Hidden.FORBIDDEN, [])
     if (text := index.text(source.id)) is None:
         [stored] = index.documents([source.id], index.version())

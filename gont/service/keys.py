@@ -7,53 +7,26 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, select
 
 from base.errors import GontError
 from database.connect import writing
-from database.tables.service import api_keys, passes
+from database.tables.service import api_keys, tokens
+from gont.actions.rights import Rights, Role
 
-EVERY_COLLECTION = "*"
 _LIVE = api_keys.c.revoked_at.is_(None)
 _BY_DIGEST = select(api_keys).where(_LIVE, api_keys.c.digest == bindparam("digest"))
 
 
-class Role(StrEnum):
-    """Each may do all that the one before it may."""
-
-    CHECK = "check"
-    CURATE = "curate"
-    OPERATE = "operate"
-
-
 @dataclass(frozen=True, slots=True)
-class Key:
+class Key(Rights):
     id: int
     name: str
-    role: Role
-    collections: tuple[str, ...]
-    shows_text: bool
     webhook_secret: str
     created_at: float
     revoked_at: float | None
-
-    def has_role(self, role: str) -> bool:
-        return list(Role).index(self.role) >= list(Role).index(Role(role))
-
-    def sees(self, collection: str | None) -> bool:
-        return EVERY_COLLECTION in self.collections or collection in self.collections
-
-    def require_role(self, role: Role) -> None:
-        if not self.has_role(role):
-            raise GontError("forbidden", f"This needs a key with the role {role}.")
-
-    def require_collection(self, collection: str) -> None:
-        """The refusal is the same whether or not the collection exists."""
-        if not self.sees(collection):
-            raise GontError("forbidden", f'This key was not given the collection "{collection}".')
 
 
 def digest_of(secret: str) -> str:
@@ -122,7 +95,7 @@ def _update(engine: Engine, name: str, **changes: object) -> Key:
             raise GontError("unknown_key", f"There is no key named {name}. See `gont keys list`.")
         if "digest" in changes:
             # Whoever stole the old secret may have signed in with it, or made links.
-            connection.execute(passes.delete().where(passes.c.api_key == key.id))
+            connection.execute(tokens.delete().where(tokens.c.api_key == key.id))
         update = api_keys.update().where(api_keys.c.id == key.id).values(name=name, **changes)
         return _key(connection.execute(update.returning(api_keys)).one())
 
@@ -134,11 +107,11 @@ def _find(connection: Connection, condition: ColumnElement[bool]) -> Key | None:
 
 def _key(row: Row[Any]) -> Key:
     return Key(
-        row.id,
-        row.name,
         Role(row.role),
         tuple(json.loads(row.collections)),
         row.shows_text,
+        row.id,
+        row.name,
         row.webhook_secret,
         row.created_at,
         row.revoked_at,

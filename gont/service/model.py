@@ -10,7 +10,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 import zstandard
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from base.times import spell_time
 from indexer.contract import CollectionStatus
@@ -19,13 +19,19 @@ from search.report.model import Options, Problem, Report
 Kept = TypeVar("Kept")
 
 
-class Order(Options, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class CheckOptions(Options, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The options of a check."""
 
     store: Annotated[
         str | None, Meta(description="A collection of submitted work to add the documents to.")
     ] = None
     webhook: Annotated[str | None, Meta(description="A URL to call when it is done.")] = None
+
+    @property
+    def for_search(self) -> Options:
+        """Reports are kept in code points, and recounted when they are shown."""
+        fields = {name: getattr(self, name) for name in Options.__struct_fields__}
+        return replace(Options(**fields), offsets="codepoints")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +84,7 @@ class Result:
 class Check:
     id: str
     name: str
-    order: Order
+    order: CheckOptions
     created_at: float
     status: Status = Status.QUEUED
     error: Problem | None = None

@@ -13,12 +13,12 @@ from database.connect import writing
 from database.tables.service import checks, report_pdfs, reports
 from documents.model import Document
 from gont.service import work
-from gont.service.admission import Turn
-from gont.service.check_queue import DAY, Ledger, not_kept
+from gont.service.admission import Ticket
+from gont.service.check_queue import DAY, CheckQueue, not_kept
 from gont.service.checking import Checker
 from gont.service.keys import Key
-from gont.service.model import CheckReport, Order, pack, unpack
-from gont.service.tokens import issue_pass
+from gont.service.model import CheckOptions, CheckReport, pack, unpack
+from gont.service.tokens import issue_token
 from search.report.model import Edit
 from settings.load import Settings
 
@@ -31,7 +31,7 @@ class KeptReport:
     report: CheckReport
     """In code points, whatever the order asked for."""
     document: Document
-    order: Order
+    order: CheckOptions
     revision: int
     expires_at: float
 
@@ -40,12 +40,12 @@ class KeptReport:
 class Reports:
     settings: Settings
     engine: Engine
-    ledger: Ledger
+    queue: CheckQueue
     checker: Checker
 
     def open(self, key: Key, number: str) -> KeptReport:
         query = select(reports, checks.c.options, checks.c.finished_at).join(checks)
-        query = query.where(self.ledger.kept_for(key), reports.c.id == number)
+        query = query.where(self.queue.kept_for(key), reports.c.id == number)
         with self.engine.connect() as connection:
             row = connection.execute(query).first()
         if row is None or row.error:
@@ -54,26 +54,26 @@ class Reports:
             row.id,
             unpack(row.report, CheckReport),
             unpack(row.document, Document),
-            msgspec.json.decode(row.options, type=Order),
+            msgspec.json.decode(row.options, type=CheckOptions),
             row.revision,
             row.finished_at + self.settings.service.retention_days * DAY,
         )
 
     def pdf_of(self, key: Key, number: str) -> bytes:
         query = select(report_pdfs.c.data).select_from(report_pdfs.join(reports).join(checks))
-        query = query.where(self.ledger.kept_for(key), reports.c.id == number)
+        query = query.where(self.queue.kept_for(key), reports.c.id == number)
         with self.engine.connect() as connection:
             data: bytes | None = connection.scalar(query)
         if data is None:
             raise not_kept("PDF")
         return data
 
-    def in_utf16(self, turn: Turn, report: CheckReport, text: str) -> CheckReport:
-        return turn.run(work.counted_in_utf16, self.settings, report, text)
+    def in_utf16(self, ticket: Ticket, report: CheckReport, text: str) -> CheckReport:
+        return ticket.run(work.counted_in_utf16, self.settings, report, text)
 
     def edit(
         self,
-        turn: Turn,
+        ticket: Ticket,
         key: Key,
         number: str,
         edits: Sequence[Edit],
@@ -87,14 +87,14 @@ class Reports:
                 raise GontError("too_many_edits", f"A report takes {_MOST_EDITS} edits. Reset it.")
             is_utf16 = (unit or kept.order.offsets) == "utf16"
             given = _in_code_points(edits, kept.document.text) if is_utf16 else edits
-            return turn.run(work.edited, kept.report, given, reset)
+            return ticket.run(work.edited, kept.report, given, reset)
 
         return self._revise(key, number, edited)
 
-    def refresh(self, turn: Turn, key: Key, number: str) -> KeptReport:
+    def refresh(self, ticket: Ticket, key: Key, number: str) -> KeptReport:
         def refreshed(kept: KeptReport) -> CheckReport:
-            turn.weigh(characters=kept.report.length)
-            return self.checker.refreshed(turn, key, kept.report, kept.document, kept.order)
+            ticket.weigh(characters=kept.report.length)
+            return self.checker.refreshed(ticket, key, kept.report, kept.document, kept.order)
 
         return self._revise(key, number, refreshed)
 
@@ -104,7 +104,7 @@ class Reports:
         until = min(
             time.time() + min(seconds or longest, longest), self.open(key, number).expires_at
         )
-        return issue_pass(self.engine, key, until, number), until
+        return issue_token(self.engine, key, until, number), until
 
     def _revise(
         self, key: Key, number: str, change: Callable[[KeptReport], CheckReport]

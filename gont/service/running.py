@@ -11,12 +11,11 @@ from sqlalchemy import select
 from base.errors import GontError
 from database.connect import open_database
 from gont.scheduler import running_schedules
-from gont.service.admission import Lanes
-from gont.service.background import Chore
-from gont.service.check_queue import DAY, Ledger
+from gont.service.admission import Admission
+from gont.service.background import BackgroundLoop
+from gont.service.check_queue import DAY, CheckQueue
 from gont.service.checking import Checker
-from gont.service.dispatcher import Desk
-from gont.service.library import Library
+from gont.service.dispatcher import Dispatcher
 from gont.service.metrics import Metrics
 from gont.service.model import new_id
 from gont.service.reports import Reports
@@ -37,16 +36,15 @@ class Service:
         self.settings, self.index = settings, index
         self.engine = engine = open_database(settings)
         self.metrics = metrics = Metrics()
-        self.lanes = Lanes(settings)
+        self.admission = Admission(settings)
         self.checker = Checker(settings, engine, index)
-        self.ledger = Ledger(settings, engine, holder=new_id())
-        self.reports = Reports(settings, engine, self.ledger, self.checker)
-        self.library = Library(engine, index, self.checker)
+        self.queue = CheckQueue(settings, engine, holder=new_id())
+        self.reports = Reports(settings, engine, self.queue, self.checker)
         webhooks = Webhooks(settings, engine, metrics)
-        self.desk = Desk(self.lanes, self.checker, self.ledger, webhooks, metrics)
+        self.dispatcher = Dispatcher(self.admission, self.checker, self.queue, webhooks, metrics)
         sweeps = min(_SWEEP_SECONDS, settings.service.retention_days * DAY)
-        tally = Chore(self.checker.note_matched_sites, _TALLY_SECONDS)
-        self._chores = [*self.desk.chores, Chore(self.ledger.sweep, sweeps), tally]
+        tally = BackgroundLoop(self.checker.note_matched_sites, _TALLY_SECONDS)
+        self._loops = [*self.dispatcher.loops, BackgroundLoop(self.queue.sweep, sweeps), tally]
         self._warming: list[Future[None]] = []
         self._watch_figures()
 
@@ -55,31 +53,31 @@ class Service:
             raise GontError("starting", "The workers are still loading their dictionaries.")
         if failed := [error for each in self._warming if (error := each.exception())]:
             logger.error("A trial check failed", exc_info=failed[0])
-            self._warming = [self.lanes.warm_worker()]
+            self._warming = [self.admission.warm_worker()]
             raise GontError("starting", "A trial check failed. The log has the cause.")
         self.index.version()
         with self.engine.connect() as connection:
             connection.execute(select(1))
 
     def start(self) -> None:
-        self._warming = [self.lanes.warm_worker() for _ in range(self.settings.workers)]
-        for chore in self._chores:
-            chore.start()
+        self._warming = [self.admission.warm_worker() for _ in range(self.settings.workers)]
+        for loop in self._loops:
+            loop.start()
 
     def stop(self) -> None:
         """Queued checks that are in hand go back to the queue."""
-        for chore in self._chores:
-            chore.stop()
-        self.lanes.close()
-        for chore in self._chores:
-            chore.join(_PARTING_SECONDS)
+        for loop in self._loops:
+            loop.stop()
+        self.admission.close()
+        for loop in self._loops:
+            loop.join(_PARTING_SECONDS)
         self.checker.note_matched_sites()
 
     def _watch_figures(self) -> None:
-        watch, lanes, data = self.metrics.watch, self.lanes, self.settings.data
-        watch("gont_queued_checks", "Checks queued or running.", self.ledger.waiting)
-        watch("gont_small_requests", "Small requests in hand.", lambda: lanes.small.in_hand)
-        watch("gont_large_requests", "Places of large requests.", lambda: lanes.large.in_hand)
+        watch, admission, data = self.metrics.watch, self.admission, self.settings.data
+        watch("gont_queued_checks", "Checks queued or running.", self.queue.waiting)
+        watch("gont_small_requests", "Small requests in hand.", lambda: admission.small.in_hand)
+        watch("gont_large_requests", "Places of large requests.", lambda: admission.large.in_hand)
         watch("gont_index_version", "Entries in the index's log.", self.index.version)
         watch("gont_disk_free_bytes", "At the data folder.", lambda: shutil.disk_usage(data).free)
 

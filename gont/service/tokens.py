@@ -6,15 +6,15 @@ import time
 from sqlalchemy import Engine, select
 
 from database.connect import writing
-from database.tables.service import passes
+from database.tables.service import tokens
 from gont.service.keys import Key, digest_of, live_key
 
 
-def issue_pass(engine: Engine, key: Key, expires_at: float, report: str | None = None) -> str:
+def issue_token(engine: Engine, key: Key, expires_at: float, report: str | None = None) -> str:
     token = secrets.token_urlsafe(32)
     with writing(engine) as connection:
         connection.execute(
-            passes.insert().values(
+            tokens.insert().values(
                 digest=digest_of(token), api_key=key.id, report=report, expires_at=expires_at
             )
         )
@@ -34,16 +34,16 @@ def open_link(engine: Engine, token: str) -> tuple[Key, str] | None:
 
 def end_session(engine: Engine, token: str) -> None:
     with writing(engine) as connection:
-        connection.execute(passes.delete().where(passes.c.digest == digest_of(token)))
+        connection.execute(tokens.delete().where(tokens.c.digest == digest_of(token)))
 
 
 def end_links(engine: Engine, report: str) -> None:
     with writing(engine) as connection:
-        connection.execute(passes.delete().where(passes.c.report == report))
+        connection.execute(tokens.delete().where(tokens.c.report == report))
 
 
 def _open(engine: Engine, token: str) -> tuple[Key | None, str | None]:
-    valid = (passes.c.digest == digest_of(token)) & (passes.c.expires_at > time.time())
+    valid = (tokens.c.digest == digest_of(token)) & (tokens.c.expires_at > time.time())
     with engine.connect() as connection:
-        row = connection.execute(select(passes).where(valid)).first()
+        row = connection.execute(select(tokens).where(valid)).first()
         return (live_key(connection, row.api_key), row.report) if row else (None, None)

@@ -7,18 +7,15 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from base.errors import GontError
 from documents.model import Document
-from documents.text.tokeniser import split_words
 from gont.service.model import CheckReport
 from indexer.access.opening import worker_index
-from indexer.submission import prepare
 from search.check import compare, find
-from search.report.joining import edit_report, in_utf16, join
-from search.report.model import Edit, Findings, Options, Report, SourceId, Subject
+from search.report.joining import edit_report, in_utf16
+from search.report.model import Edit, Options
 from settings.load import Settings
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 _SAMPLE = (
     "Гонт колют вдоль волокон, поэтому вода стекает по желобкам и не попадает внутрь древесины. "
@@ -34,31 +31,16 @@ def warm_up(settings: Settings) -> None:
     compare(
         sample, Document("other", _SAMPLE.replace("крыша", "кровля")), Options(), settings.check
     )
-    find_in_index(settings, sample, Options())
+    find(sample, worker_index(settings), Options(), settings.check)
 
 
-def at_low_priority(function: Callable[..., Outcome], *args: Any) -> Outcome:
+def at_low_priority(function: Callable[..., Returned], *args: Any) -> Returned:
     _lower_priority()
     return function(*args)
 
 
-def find_in_index(
-    settings: Settings, document: Document, options: Options
-) -> tuple[Subject, list[Findings]]:
-    return find(document, worker_index(settings), options, settings.check)
-
-
-def check_in_index(settings: Settings, document: Document, options: Options) -> Report:
-    return join(*find_in_index(settings, document, options), options)
-
-
-def store(settings: Settings, document: Document, collection: str) -> int:
-    """The document's id, which is the same if this is done again."""
-    submission = prepare(document, split_words(document.text))
-    [outcome] = worker_index(settings).add([submission], collection)
-    if outcome.id is None:
-        raise GontError("refused", f"The collection did not take the document: {outcome.reason}.")
-    return outcome.id
+def with_index(settings: Settings, function: Callable[..., Returned], *args: Any) -> Returned:
+    return function(worker_index(settings), *args)
 
 
 def edited(report: CheckReport, edits: Sequence[Edit], reset: bool) -> CheckReport:
@@ -66,10 +48,7 @@ def edited(report: CheckReport, edits: Sequence[Edit], reset: bool) -> CheckRepo
 
 
 def counted_in_utf16(settings: Settings, report: CheckReport, text: str) -> CheckReport:
-    def source_text(source: SourceId) -> str | None:
-        return worker_index(settings).text(source) if isinstance(source, int) else None
-
-    return in_utf16(report, text, source_text)
+    return in_utf16(report, text, worker_index(settings).text)
 
 
 def page_picture(pdf: bytes, number: int, width: int = 1000) -> bytes:

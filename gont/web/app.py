@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from gont.service.running import Service
 from gont.web import openapi, probes
 from gont.web.api import checks, documents, index_calls, reports, topics
-from gont.web.middleware import Gateway, is_api
+from gont.web.middleware import CommonMiddleware, is_api
 from gont.web.pages import check, curator, operations, report, sign_in
-from gont.web.pages.session import Visit
+from gont.web.pages.session import Session
 from gont.web.problems import problem_response
 
 ROUTERS = (
@@ -39,11 +39,11 @@ def build_app(service: Service) -> FastAPI:
     app.openapi = functools.cache(lambda: openapi.describe(app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Gateway, service=service, explain=_explain)
+    app.add_middleware(CommonMiddleware, service=service, explain=_explain)
     return app
 
 
 def _explain(request: Request, error: Exception) -> Response:
     if not is_api(request) and "text/html" in request.headers.get("accept", ""):
-        return Visit(request).refusal(error)
+        return Session(request).refusal(error)
     return problem_response(error)

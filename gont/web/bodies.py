@@ -15,7 +15,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from base.errors import GontError
 from documents.decoding import storable
 from documents.readers import one_line
-from gont.service.admission import Turn
+from gont.service.admission import Ticket
 from gont.service.model import Upload
 from settings.section import MIB
 
@@ -39,10 +39,10 @@ def declared_size(request: Request, limit: int) -> int:
     return size
 
 
-async def chunks(request: Request, turn: Turn | None = None) -> AsyncGenerator[bytes, None]:
-    """Only a request that has a turn may be large."""
+async def chunks(request: Request, ticket: Ticket | None = None) -> AsyncGenerator[bytes, None]:
+    """Only a request that has a ticket may be large."""
     limits = request.app.state.service.settings.service
-    limit = limits.max_body_bytes if turn else SMALL_BODY
+    limit = limits.max_body_bytes if ticket else SMALL_BODY
     declared_size(request, limit)
     stream, size, clock = request.stream(), 0, asyncio.get_running_loop().time
     deadline = clock() + limits.body_seconds
@@ -59,14 +59,14 @@ async def chunks(request: Request, turn: Turn | None = None) -> AsyncGenerator[b
         size += len(chunk)
         if size > limit:
             raise _too_large(limit)
-        if turn:
-            turn.weigh(size)
+        if ticket:
+            ticket.weigh(size)
         yield chunk
 
 
-async def whole_body(request: Request, turn: Turn | None = None) -> bytearray:
+async def whole_body(request: Request, ticket: Ticket | None = None) -> bytearray:
     body = bytearray()
-    async for chunk in chunks(request, turn):
+    async for chunk in chunks(request, ticket):
         body += chunk
     return body
 
@@ -81,16 +81,16 @@ def json_body(shape: type[Struct]) -> Any:
 
 
 async def documents_body(
-    request: Request, turn: Turn, shape: type[Shape]
+    request: Request, ticket: Ticket, shape: type[Shape]
 ) -> tuple[Shape, list[Upload]]:
     """JSON with a `text`, or a form with files. Other fields may also come in the query."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     fields, uploads = dict[str, object](), list[Upload]()
     if media_type == "multipart/form-data":
-        pairs, uploads = await form_parts(request, turn)
+        pairs, uploads = await form_parts(request, ticket)
         fields = fields_of(pairs, shape)
     elif media_type.endswith("json"):
-        body = await whole_body(request, turn)
+        body = await whole_body(request, ticket)
         # Long lists take many times their size once they are parsed.
         if len(body) > SMALL_BODY and len(body) - len(decoded(body, _Text).text) > SMALL_BODY:
             raise _too_large(SMALL_BODY)
@@ -112,13 +112,13 @@ def named_uploads(text: str | None, name: str | None, files: list[Upload]) -> li
 
 
 async def form_parts(
-    request: Request, turn: Turn | None = None
+    request: Request, ticket: Ticket | None = None
 ) -> tuple[list[tuple[str, str]], list[Upload]]:
     """The fields and the files of a multipart form."""
     limit = request.app.state.service.settings.service.max_body_bytes
     parser = MultiPartParser(
         request.headers,
-        chunks(request, turn),
+        chunks(request, ticket),
         max_files=_MOST_PARTS,
         max_fields=_MOST_PARTS,
         max_part_size=limit,

@@ -1,12 +1,13 @@
-"""What a route may ask to be given: the service, the caller's key, a turn at the workers."""
+"""What a route may ask to be given: the service, the caller's key, a ticket to the workers."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
 
-from gont.service.admission import Turn
-from gont.service.keys import Key, Role
+from gont.actions.rights import Role
+from gont.service.admission import Ticket
+from gont.service.keys import Key
 from gont.service.running import Service
 from gont.web.bodies import declared_size
 
@@ -26,13 +27,13 @@ Caller = Annotated[Key, Depends(_caller)]
 Id = Annotated[str, Path(pattern=r"^[\w-]{1,40}$", examples=["5f0c3a9be1d24c7780a1b6e3"])]
 
 
-async def _turn(request: Request, service: Serving, key: Caller) -> AsyncIterator[Turn]:
+async def _ticket(request: Request, service: Serving, key: Caller) -> AsyncIterator[Ticket]:
     size = declared_size(request, service.settings.service.max_body_bytes)
-    with service.lanes.admit(key.id, size) as turn:
-        yield turn
+    with service.admission.admit(key.id, size) as ticket:
+        yield ticket
 
 
-Admitted = Annotated[Turn, Depends(_turn, scope="function")]
+Admitted = Annotated[Ticket, Depends(_ticket, scope="function")]
 
 
 def needs(role: Role) -> Any:

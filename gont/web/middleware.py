@@ -37,7 +37,7 @@ async def bearer_key(service: Service, request: Request) -> Key:
     raise GontError("unauthorized", "Send a valid key in the header `Authorization: Bearer KEY`.")
 
 
-class Gateway:
+class CommonMiddleware:
     def __init__(
         self, app: ASGIApp, service: Service, explain: Callable[[Request, Exception], Response]
     ) -> None:

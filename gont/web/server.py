@@ -41,7 +41,7 @@ def serve(settings: Settings, host: str, port: int, announce: Callable[[str], No
             async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
                 # Work that outlasts the grace is stopped, and its requests are answered with 503.
                 cut_off = asyncio.get_running_loop().call_later(
-                    limits.stop_seconds, service.lanes.close
+                    limits.stop_seconds, service.admission.close
                 )
                 await super().shutdown(sockets)
                 cut_off.cancel()

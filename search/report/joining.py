@@ -117,12 +117,13 @@ def edit_report(report: AnyReport, edits: Sequence[Edit]) -> AnyReport:
     return credited(replace(report, edits=[*report.edits, *added]))
 
 
-def in_utf16(
-    report: AnyReport, text: str, source_text: Callable[[SourceId], str | None]
-) -> AnyReport:
+def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | None]) -> AnyReport:
     """Count as JavaScript does. Offsets into a source whose text is not kept stay code points."""
     here = _astral_places(text)
-    there = {each.id: _astral_places(source_text(each.id) or "") for each in report.sources}
+    there = {
+        each.id: _astral_places(source_text(each.id) or "") if isinstance(each.id, int) else []
+        for each in report.sources
+    }
 
     def moved(record: Any, source: SourceId | None = None) -> Any:
         places = here, here if source is None else there[source]

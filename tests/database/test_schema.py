@@ -7,7 +7,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from base.errors import GontError
-from database.connect import SQLITE_FILE, open_database, sqlite_engine
+from base.folder import SQLITE_FILE
+from database.connect import open_database, sqlite_engine
 from database.tables import all_tables
 
 

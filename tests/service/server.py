@@ -9,7 +9,8 @@ from contextlib import closing
 import httpx
 
 from database.connect import open_database
-from gont.service.keys import Role, add_key
+from gont.actions.rights import Role
+from gont.service.keys import add_key
 from indexer.access.client import Client
 from indexer.contract import CollectionKind
 from settings.database import DatabaseSettings

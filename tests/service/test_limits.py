@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from gont.service.partners import Partner, ask_partners, connect_partner
+from gont.actions.partners import connect_partner
+from search.partners import Partner, ask_partners
 from search.report.model import Options
 from tests.command import Gont
 from tests.service.calls import LATER, add, check, ids, ok, refusal
@@ -45,8 +46,8 @@ def begin(server, key, size):
     return closing(connection)
 
 
-def wait_until_in_hand(server, lane, count):
-    wait_for(lambda: f"gont_{lane}_requests {count}." in server.client().get("/metrics").text)
+def wait_until_in_hand(server, tier, count):
+    wait_for(lambda: f"gont_{tier}_requests {count}." in server.client().get("/metrics").text)
 
 
 def test_a_body_is_refused_before_it_has_come(small):
@@ -104,7 +105,7 @@ def test_a_full_disk_still_answers_checks_and_promises_nothing(small):
     assert '<template id="beside-1-0">' in page
 
 
-def test_a_partners_collection_is_joined_like_any_other(small, server, curator, shelf):
+def test_a_partners_collection_is_joined_like_any_other(small, server, curator, shelf, tmp_path):
     theirs = add(curator, shelf, essay(REMOTE, paragraph("private")), name="Thesis")
     small.gont.run("collections", "connect", "partner", server.url, "--key", server.key_to(shelf))
     report = check(small.client(small.key_to("main", "partner")), essay(LOCAL, REMOTE))
@@ -112,6 +113,10 @@ def test_a_partners_collection_is_joined_like_any_other(small, server, curator, 
     assert (report["complete"], report["collections"]) == (True, ["main", "partner"])
     assert paragraph("private")[:40] not in json.dumps(report)
     assert ids(check(small.client(small.key_to("main")), essay(LOCAL, REMOTE))) == [1]
+    (file := tmp_path / "essay.txt").write_text(essay(LOCAL, REMOTE))
+    [printed] = small.gont.json("check", file, "--collection", "main", "--collection", "partner")
+    assert printed["blocks"] == report["blocks"]
+    assert "partner" in small.gont.json("check", file)[0]["collections"]
 
 
 def test_a_partner_that_refuses_makes_the_report_incomplete(small, server):

@@ -15,7 +15,7 @@ from documents.model import Document, Flag
 from gont.service.evidence import Hidden
 from gont.service.model import Status
 from gont.web.pages.charts import growth
-from gont.web.pages.i18n import preferred_language, wording_for
+from gont.web.pages.i18n import preferred_language, translations_for
 from gont.web.pages.marking import marked_text
 from gont.web.pages.rendering import environment
 from gont.web.pages.report_view import report_values
@@ -57,7 +57,7 @@ def test_only_edits_that_still_hold_are_listed():
 
 
 def test_russian_has_every_sentence_of_the_templates_and_no_other():
-    templates, russian = environment("en"), wording_for("ru").tables["text"]
+    templates, russian = environment("en"), translations_for("ru").tables["text"]
     english = {
         message if isinstance(message, str) else message[0]
         for name in templates.list_templates()
@@ -91,11 +91,11 @@ def test_russian_has_every_sentence_of_the_templates_and_no_other():
     }.items(),
 )
 def test_russian_spells_every_code(table, codes):
-    assert set(codes) - set(wording_for("ru").tables[table]) == set()
+    assert set(codes) - set(translations_for("ru").tables[table]) == set()
 
 
 def test_numbers_and_dates_are_written_as_the_reader_would():
-    russian = wording_for(preferred_language("uk-UA,ru;q=0.9,en;q=0.8"))
+    russian = translations_for(preferred_language("uk-UA,ru;q=0.9,en;q=0.8"))
     shares = [russian.percent(share) for share in (0, 0.0001, 0.3149, 0.9999, 1)]
     assert shares == ["0%", "<0,1%", "31,5%", "99,9%", "100%"]
     assert (russian.number(1234567), russian.date("2024-03-31")) == (

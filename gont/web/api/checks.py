@@ -13,8 +13,17 @@ from starlette.concurrency import run_in_threadpool
 from base.errors import GontError
 from base.times import spell_time
 from documents.model import Document
-from gont.service.admission import Turn
-from gont.service.model import Check, CheckReport, Order, Result, Status, pack, unpack, unpacked
+from gont.service.admission import Ticket
+from gont.service.model import (
+    Check,
+    CheckOptions,
+    CheckReport,
+    Result,
+    Status,
+    pack,
+    unpack,
+    unpacked,
+)
 from gont.service.running import Service
 from gont.web.bodies import documents_body
 from gont.web.dependencies import Admitted, Caller, Id, Serving
@@ -38,18 +47,20 @@ EXAMPLE_TEXT = (
 )
 
 
-class CheckText(Order, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class CheckText(CheckOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A text and the options of its check."""
 
     text: str | None = None
     name: str | None = None
 
     @property
-    def order(self) -> Order:
-        return Order(**{name: getattr(self, name) for name in Order.__struct_fields__})
+    def order(self) -> CheckOptions:
+        return CheckOptions(
+            **{name: getattr(self, name) for name in CheckOptions.__struct_fields__}
+        )
 
 
-class CheckFiles(Order, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class CheckFiles(CheckOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Files and the options of their check. A list is a repeated field."""
 
     file: Files
@@ -98,7 +109,7 @@ async def create_check(
     request: Request,
     service: Serving,
     key: Caller,
-    turn: Admitted,
+    ticket: Admitted,
     offsets: Unit = None,
     prefer: Annotated[str, Header(description="`respond-async` queues the check.")] = "",
     idempotency_key: Annotated[
@@ -106,13 +117,13 @@ async def create_check(
     ] = None,
 ) -> Response:
     """Check a text, files or archives. Nothing is added to the index unless `store` says where."""
-    given, uploads = await documents_body(request, turn, CheckText)
-    arguments = (turn, key, given.order, uploads, idempotency_key or None)
+    given, uploads = await documents_body(request, ticket, CheckText)
+    arguments = (ticket, key, given.order, uploads, idempotency_key or None)
     if "respond-async" in prefer.lower():
-        number = await run_in_threadpool(service.desk.queue, *arguments)
+        number = await run_in_threadpool(service.dispatcher.enqueue, *arguments)
         return _pending(number, Status.QUEUED, {"Preference-Applied": "respond-async"})
     return await run_in_threadpool(
-        lambda: _outcome(service, turn, service.desk.answer(*arguments), offsets)
+        lambda: _outcome(service, ticket, service.dispatcher.answer(*arguments), offsets)
     )
 
 
@@ -127,23 +138,23 @@ def list_checks(
     return answer(
         [
             Listed(check.id, check.name, check.status, spell_time(check.created_at), borrowed)
-            for check, borrowed in service.ledger.latest(key, limit, skip)
+            for check, borrowed in service.queue.latest(key, limit, skip)
         ]
     )
 
 
 @router.get("/checks/{id}", **documented(_RESULTS))
 def get_check(
-    id: Id, service: Serving, key: Caller, turn: Admitted, offsets: Unit = None
+    id: Id, service: Serving, key: Caller, ticket: Admitted, offsets: Unit = None
 ) -> Response:
     """202 until it is finished; then just what a check answered at once would have given."""
-    return _outcome(service, turn, service.ledger.find(key, id), offsets)
+    return _outcome(service, ticket, service.queue.find(key, id), offsets)
 
 
 @router.delete("/checks/{id}", **documented({204: ("Deleted.", None)}))
 def delete_check(id: Id, service: Serving, key: Caller) -> Response:
     """Forget a check with its reports, uploads and links. A stored paper stays in the index."""
-    service.ledger.delete(key, id)
+    service.queue.delete(key, id)
     return Response(status_code=204)
 
 
@@ -151,13 +162,15 @@ def delete_check(id: Id, service: Serving, key: Caller) -> Response:
     "/findings",
     **documented({200: ("One for each collection.", list[Findings])}, CheckText, _EXAMPLE),
 )
-async def find_matches(request: Request, service: Serving, key: Caller, turn: Admitted) -> Response:
+async def find_matches(
+    request: Request, service: Serving, key: Caller, ticket: Admitted
+) -> Response:
     """What another Gont asks of this one: matches, without any source's text. Nothing is kept."""
-    given, _ = await documents_body(request, turn, CheckText)
+    given, _ = await documents_body(request, ticket, CheckText)
     if given.text is None or given.store or given.webhook:
         raise GontError("bad_request", "Send a `text`, without `store` and `webhook`.")
     find = service.checker.findings
-    return answer(await run_in_threadpool(find, turn, key, given.text, given.order))
+    return answer(await run_in_threadpool(find, ticket, key, given.text, given.order))
 
 
 def _pending(number: str, status: Status, headers: dict[str, str]) -> Response:
@@ -165,7 +178,7 @@ def _pending(number: str, status: Status, headers: dict[str, str]) -> Response:
     return answer(Pending(number, status), 202, where | headers)
 
 
-def _outcome(service: Service, turn: Turn, check: Check, unit: str | None) -> Response:
+def _outcome(service: Service, ticket: Ticket, check: Check, unit: str | None) -> Response:
     if check.error:
         raise (FailedForGood if check.is_kept else GontError)(check.error.code, check.error.message)
     if check.status is not Status.DONE:
@@ -179,7 +192,9 @@ def _outcome(service: Service, turn: Turn, check: Check, unit: str | None) -> Re
             return result.report
         report = unpack(result.report, CheckReport)
         if is_utf16:
-            report = service.reports.in_utf16(turn, report, unpack(result.document, Document).text)
+            report = service.reports.in_utf16(
+                ticket, report, unpack(result.document, Document).text
+            )
         return pack(report if check.is_kept else replace(report, id=None))
 
     packed = [shown(result) for result in check.results]

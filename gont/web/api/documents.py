@@ -8,6 +8,8 @@ from starlette.concurrency import run_in_threadpool
 
 from base.errors import GontError
 from documents.model import Failure
+from gont.actions.withdraw import reinstate, withdraw
+from gont.service.submitters import handed_in
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
 from gont.web.bodies import documents_body
 from gont.web.dependencies import Admitted, Caller, Serving
@@ -57,7 +59,7 @@ class GivenCollection(Struct):
 @router.get("/collections", **documented({200: ("This key's.", list[GivenCollection])}))
 def list_collections(service: Serving, key: Caller) -> Response:
     """The collections that this key was given, and how fresh they are."""
-    scope = service.checker.given_to(key)
+    scope = service.checker.collections_of(key)
     local = [
         GivenCollection(each.collection.name, each.collection.kind, each.documents, each.last_added)
         for each in scope.local
@@ -72,13 +74,14 @@ _EXAMPLE = {"collection": "main", "name": "Roofs", "text": EXAMPLE_TEXT, "date":
     "/documents", **documented({200: ("Durable.", Additions)}, AddText, _EXAMPLE, AddFiles)
 )
 async def add_documents(
-    request: Request, service: Serving, key: Caller, turn: Admitted
+    request: Request, service: Serving, key: Caller, ticket: Admitted
 ) -> Response:
     """Gate and index documents. Except for submitted work, this needs the role curate."""
-    given, uploads = await documents_body(request, turn, AddText)
+    given, uploads = await documents_body(request, ticket, AddText)
     about = {name: getattr(given, name) for name in ("url", "title", "author", "date")}
+    documents = service.checker.all_documents(ticket, uploads)
     results = await run_in_threadpool(
-        service.library.add, turn, key, given.collection, uploads, about
+        service.checker.add, ticket, key, given.collection, documents, about
     )
     if len(results) == 1 and isinstance(results[0], Failure):
         raise GontError(results[0].code, results[0].message)
@@ -99,12 +102,13 @@ def withdraw_document(
     reason: Annotated[str, Query(max_length=1000, examples=["The author asked"])] = "",
 ) -> Response:
     """Hide a document from checks, from the gate and from old reports' source views."""
-    service.library.withdraw(key, document, reason or f"Withdrawn by the key {key.name}")
+    reason = reason or f"Withdrawn by the key {key.name}"
+    withdraw(service.index, [document], reason, key, handed_in(service.engine, key, [document]))
     return Response(status_code=204)
 
 
 @router.post("/documents/{document}/reinstate", **documented({204: ("It is back.", None)}))
 def reinstate_document(document: DocumentId, service: Serving, key: Caller) -> Response:
     """Undo a withdrawal. This needs the role curate."""
-    service.library.reinstate(key, document)
+    reinstate(service.index, [document], key)
     return Response(status_code=204)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from gont.service.keys import Key, Role
+from gont.actions.rights import Role
+from gont.service.keys import Key
 from gont.web.bodies import whole_body
 from gont.web.dependencies import Admitted, Caller, Serving, needs
 from indexer.access import http, wire
@@ -17,7 +18,7 @@ router = APIRouter(include_in_schema=False, dependencies=[needs(Role.CURATE)])
 
 
 @dataclass(frozen=True, slots=True)
-class _AsGiven:
+class _ScopedIndex:
     """`http.METHODS`, within one key's collections."""
 
     index: Index
@@ -42,7 +43,9 @@ class _AsGiven:
 
 
 @router.post(http.ROUTE)
-async def call_index(request: Request, service: Serving, key: Caller, turn: Admitted) -> Response:
-    call = bytes(await whole_body(request, turn))
-    answer = await run_in_threadpool(wire.answer, _AsGiven(service.index, key), call, http.METHODS)
+async def call_index(request: Request, service: Serving, key: Caller, ticket: Admitted) -> Response:
+    call = bytes(await whole_body(request, ticket))
+    answer = await run_in_threadpool(
+        wire.answer, _ScopedIndex(service.index, key), call, http.METHODS
+    )
     return Response(answer, media_type=wire.MEDIA_TYPE)

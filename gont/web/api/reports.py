@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from msgspec import Meta, Struct
 
 from base.times import spell_time
-from gont.service.admission import Turn
+from gont.service.admission import Ticket
 from gont.service.evidence import Evidence, evidence_of, source_named
 from gont.service.model import CheckReport
 from gont.service.reports import KeptReport
@@ -40,10 +40,10 @@ class Link(Struct):
 
 @router.get("", **documented(_REPORT))
 def get_report(
-    id: Id, service: Serving, key: Caller, turn: Admitted, offsets: Unit = None
+    id: Id, service: Serving, key: Caller, ticket: Admitted, offsets: Unit = None
 ) -> Response:
     """The report, with its edits."""
-    return _shown(service, turn, service.reports.open(key, id), offsets)
+    return _shown(service, ticket, service.reports.open(key, id), offsets)
 
 
 @router.patch("", **documented(_REPORT, Editing, {"edits": [{"source": 17, "action": "off"}]}))
@@ -51,21 +51,21 @@ def edit_report(
     id: Id,
     service: Serving,
     key: Caller,
-    turn: Admitted,
+    ticket: Admitted,
     given: Annotated[Editing, json_body(Editing)],
     offsets: Unit = None,
 ) -> Response:
     """Switch a source or a block off or on, or change its kind. Nothing is searched again."""
-    kept = service.reports.edit(turn, key, id, given.edits, given.reset, offsets)
-    return _shown(service, turn, kept, offsets)
+    kept = service.reports.edit(ticket, key, id, given.edits, given.reset, offsets)
+    return _shown(service, ticket, kept, offsets)
 
 
 @router.post("/refresh", **documented(_REPORT))
 def refresh_report(
-    id: Id, service: Serving, key: Caller, turn: Admitted, offsets: Unit = None
+    id: Id, service: Serving, key: Caller, ticket: Admitted, offsets: Unit = None
 ) -> Response:
     """Check the text again against today's index. The id and the edits stay."""
-    return _shown(service, turn, service.reports.refresh(turn, key, id), offsets)
+    return _shown(service, ticket, service.reports.refresh(ticket, key, id), offsets)
 
 
 @router.get("/text", **documented({200: ("What the offsets refer to.", "text/plain")}))
@@ -101,7 +101,7 @@ def delete_links(id: Id, service: Serving, key: Caller) -> Response:
     return Response(status_code=204)
 
 
-def _shown(service: Service, turn: Turn, kept: KeptReport, unit: str | None) -> Response:
+def _shown(service: Service, ticket: Ticket, kept: KeptReport, unit: str | None) -> Response:
     if (unit or kept.order.offsets) == "utf16":
-        return answer(service.reports.in_utf16(turn, kept.report, kept.document.text))
+        return answer(service.reports.in_utf16(ticket, kept.report, kept.document.text))
     return answer(kept.report)

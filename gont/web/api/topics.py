@@ -10,7 +10,7 @@ from crawler.reports import topics as overview
 from crawler.seeds import seeds
 from crawler.topics import review, tuning
 from crawler.topics.definition import Change
-from gont.service.keys import Role
+from gont.actions.rights import Role
 from gont.web.bodies import json_body
 from gont.web.dependencies import Admitted, Serving, needs
 from gont.web.openapi import answer, documented
@@ -86,11 +86,11 @@ _DECISION = {"sites": ["example.org"], "status": "accepted"}
     "/{topic:path}/sites", **documented({200: ("These.", list[review.Site])}, Decision, _DECISION)
 )
 def decide_on_sites(
-    topic: Name, service: Serving, turn: Admitted, given: Annotated[Decision, json_body(Decision)]
+    topic: Name, service: Serving, ticket: Admitted, given: Annotated[Decision, json_body(Decision)]
 ) -> Response:
     """Accept or reject sites. The decision lasts, and teaches the topic."""
     accept = given.status == "accepted"
-    return answer(turn.run(review.decide, service.settings, topic, given.sites, accept))
+    return answer(ticket.run(review.decide, service.settings, topic, given.sites, accept))
 
 
 @router.get("/{topic:path}", **documented({200: ("The topic.", overview.Topic)}))
@@ -107,9 +107,9 @@ _TUNING = {"keywords": ["planet", "solar system"], "negative_keywords": ["horosc
 def change_topic(
     topic: Name,
     service: Serving,
-    turn: Admitted,
+    ticket: Admitted,
     given: Annotated[Tuning, json_body(Tuning)],
     preview: Annotated[bool, Query(description="Only say what would change.")] = False,
 ) -> Response:
     """Set a topic's keywords, genres or languages. Makes the topic if it is new."""
-    return answer(turn.run(tuning.change_topic, service.settings, topic, given.change, preview))
+    return answer(ticket.run(tuning.change_topic, service.settings, topic, given.change, preview))

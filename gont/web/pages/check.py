@@ -7,15 +7,16 @@ from starlette.datastructures import ImmutableMultiDict
 
 from base.errors import GontError
 from documents.model import Document
-from gont.service.admission import Turn
-from gont.service.keys import Key, Role
-from gont.service.model import Check, CheckReport, Order, unpack
+from gont.actions.rights import Role
+from gont.service.admission import Ticket
+from gont.service.keys import Key
+from gont.service.model import Check, CheckOptions, CheckReport, unpack
 from gont.service.running import Service
 from gont.web.bodies import converted, named_uploads
 from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_text
 from gont.web.pages.report_view import all_besides, report_values
-from gont.web.pages.session import Form, Posted, PostedFiles, Visit, Visiting, go_to, pages_for
+from gont.web.pages.session import Form, InSession, Posted, PostedFiles, Session, go_to, pages_for
 from search.report.model import PartKind
 
 router = pages_for(Role.CHECK)
@@ -26,16 +27,19 @@ _NAME_WORDS = 7
 
 @router.get("/")
 def check_page(
-    service: Serving, key: Caller, visit: Visiting, skip: Annotated[int, Query(ge=0, le=10**9)] = 0
+    service: Serving,
+    key: Caller,
+    session: InSession,
+    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
-    return visit.page(
+    return session.page(
         "check.html", 200, **_values(service, key, Form(ImmutableMultiDict(), []), skip)
     )
 
 
 @router.post("/")
 def check(
-    service: Serving, key: Caller, visit: Visiting, turn: Admitted, form: PostedFiles
+    service: Serving, key: Caller, session: InSession, ticket: Admitted, form: PostedFiles
 ) -> Response:
     try:
         text = form["text"].replace("\r\n", "\n") or None
@@ -43,45 +47,45 @@ def check(
             raise GontError("text_or_file", "Paste a text or choose a file, but not both.")
         name = text and " ".join(text[:200].split()[:_NAME_WORDS])[:60] + "…"
         uploads = named_uploads(text, name, form.files)
-        arguments = (turn, key, _order(form), uploads, None)
-        if turn.is_large and service.ledger.has_room(sum(len(each.data) for each in uploads)):
-            return go_to(f"/checks/{service.desk.queue(*arguments)}")
-        done = service.desk.answer(*arguments)
+        arguments = (ticket, key, _order(form), uploads, None)
+        if ticket.is_large and service.queue.has_room(sum(len(each.data) for each in uploads)):
+            return go_to(f"/checks/{service.dispatcher.enqueue(*arguments)}")
+        done = service.dispatcher.answer(*arguments)
         if done.error:
             raise GontError(done.error.code, done.error.message)
     except GontError as error:
-        return visit.refusal(error, "check.html", **_values(service, key, form))
+        return session.refusal(error, "check.html", **_values(service, key, form))
     if done.is_kept:
         return go_to(f"/{'reports' if done.is_single else 'checks'}/{done.id}")
-    return _unkept(service, key, visit, turn, done)
+    return _unkept(service, key, session, ticket, done)
 
 
 @router.get("/checks/{id}")
-def progress_page(id: Id, service: Serving, key: Caller, visit: Visiting) -> Response:
-    found = service.ledger.find(key, id)
-    return go_to(f"/reports/{id}") if found.is_single else visit.page("batch.html", check=found)
+def progress_page(id: Id, service: Serving, key: Caller, session: InSession) -> Response:
+    found = service.queue.find(key, id)
+    return go_to(f"/reports/{id}") if found.is_single else session.page("batch.html", check=found)
 
 
 @router.post("/checks/{id}/delete")
 def delete(id: Id, service: Serving, key: Caller, _: Posted) -> Response:
-    service.ledger.delete(key, id)
+    service.queue.delete(key, id)
     return go_to("/")
 
 
-def _order(form: Form) -> Order:
+def _order(form: Form) -> CheckOptions:
     named = {name: form[name] or None for name in ("author", "date", "store", "smallest_match")}
     lists = {
         "collections": form.fields.getlist("collections"),
         "exclude_urls": form["exclude_urls"].split(),
         "exclude_parts": form.fields.getlist("exclude_parts"),
     }
-    return converted(named | lists, Order)
+    return converted(named | lists, CheckOptions)
 
 
 def _values(service: Service, key: Key, form: Form, skip: int = 0) -> dict[str, object]:
-    latest = service.ledger.latest(key, _LISTED + 1, skip)
+    latest = service.queue.latest(key, _LISTED + 1, skip)
     return {
-        "scope": service.checker.given_to(key),
+        "scope": service.checker.collections_of(key),
         "part_kinds": list(PartKind),
         "form": form,
         "latest": latest[:_LISTED],
@@ -89,15 +93,15 @@ def _values(service: Service, key: Key, form: Form, skip: int = 0) -> dict[str, 
     }
 
 
-def _unkept(service: Service, key: Key, visit: Visit, turn: Turn, done: Check) -> Response:
+def _unkept(service: Service, key: Key, session: Session, ticket: Ticket, done: Check) -> Response:
     """With no room on the disk, this answer is all that there will be of the report."""
     if not done.is_single:
-        return visit.page("batch.html", check=done)
+        return session.page("batch.html", check=done)
     report = unpack(done.results[0].report, CheckReport)
     document = unpack(done.results[0].document, Document)
     values = report_values(report, document) | {
-        "marked": turn.run(marked_text, report, document, visit.language),
+        "marked": ticket.run(marked_text, report, document, session.language),
         "besides": all_besides(service.index, key, report),
         "has_pages": False,
     }
-    return visit.page("report.html", 200, **values)
+    return session.page("report.html", 200, **values)

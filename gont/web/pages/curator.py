@@ -16,12 +16,12 @@ from crawler.reports.topics import describe_topic, list_topics
 from crawler.seeds import seeds
 from crawler.topics import policy, review, tuning
 from crawler.topics.definition import Change
-from gont.service.admission import Turn
-from gont.service.keys import Role
+from gont.actions.rights import Role
+from gont.service.admission import Ticket
 from gont.service.running import Service
 from gont.web.dependencies import Admitted, Serving
 from gont.web.pages.charts import community
-from gont.web.pages.session import Posted, PostedFiles, Visit, Visiting, go_to, pages_for
+from gont.web.pages.session import InSession, Posted, PostedFiles, Session, go_to, pages_for
 from settings.quality import Genre
 
 router = pages_for(Role.CURATE, "/topics")
@@ -30,23 +30,23 @@ _LISTED = 50
 
 
 @router.get("")
-def topics_page(service: Serving, visit: Visiting) -> Response:
-    return visit.page("topics.html", topics=list_topics(service.settings), form={})
+def topics_page(service: Serving, session: InSession) -> Response:
+    return session.page("topics.html", topics=list_topics(service.settings), form={})
 
 
 @router.post("")
-def add_topic(service: Serving, visit: Visiting, form: Posted) -> Response:
+def add_topic(service: Serving, session: InSession, form: Posted) -> Response:
     try:
         seeds.add_seeds(service.settings, form["name"], form["urls"].split(), bool(form["catalog"]))
     except GontError as error:
         topics = list_topics(service.settings)
-        return visit.refusal(error, "topics.html", topics=topics, form=form)
+        return session.refusal(error, "topics.html", topics=topics, form=form)
     return go_to(_address(form["name"]))
 
 
 @router.get("/topic")
-def topic_page(name: str, service: Serving, visit: Visiting, turn: Admitted) -> Response:
-    return visit.page("topic.html", 200, **_values(service, turn, name))
+def topic_page(name: str, service: Serving, session: InSession, ticket: Admitted) -> Response:
+    return session.page("topic.html", 200, **_values(service, ticket, name))
 
 
 @router.get("/sites")
@@ -54,13 +54,13 @@ def sites_page(
     name: str,
     status: Status,
     service: Serving,
-    visit: Visiting,
+    session: InSession,
     skip: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
     found = review.list_sites(service.settings, name, status)
     more = skip + _LISTED if len(found) > skip + _LISTED else None
     topic, shown = describe_topic(service.settings, name), found[skip : skip + _LISTED]
-    return visit.page("topic_sites.html", topic=topic, listed=status, sites=shown, more=more)
+    return session.page("topic_sites.html", topic=topic, listed=status, sites=shown, more=more)
 
 
 @router.get("/queue.csv")
@@ -77,34 +77,34 @@ def graph_file(name: str, service: Serving) -> Response:
 
 @router.post("/keywords")
 def change_keywords(
-    name: str, service: Serving, visit: Visiting, turn: Admitted, form: Posted
+    name: str, service: Serving, session: InSession, ticket: Admitted, form: Posted
 ) -> Response:
     genres = ",".join(form.fields.getlist("genres"))
     change = Change(form["keywords"], form["negative_keywords"], genres, form["languages"])
     is_preview = bool(form["preview"])
     try:
-        effect = turn.run(tuning.change_topic, service.settings, name, change, is_preview)
+        effect = ticket.run(tuning.change_topic, service.settings, name, change, is_preview)
     except GontError as error:
-        return _refusal(service, visit, turn, name, error, typed=change)
+        return _refusal(service, session, ticket, name, error, typed=change)
     shown = {"effect": effect, "is_preview": is_preview, "typed": change}
-    return visit.page("topic.html", 200, **_values(service, turn, name) | shown)
+    return session.page("topic.html", 200, **_values(service, ticket, name) | shown)
 
 
 @router.post("/seeds")
 def add_seeds(
-    name: str, service: Serving, visit: Visiting, turn: Admitted, form: PostedFiles
+    name: str, service: Serving, session: InSession, ticket: Admitted, form: PostedFiles
 ) -> Response:
     settings, is_catalog = service.settings, bool(form["catalog"])
     try:
         rows = seeds.add_seeds(settings, name, form["urls"].split(), is_catalog)
         for file in form.files:
-            turn.grow()
-            rows += turn.run(seeds.import_seeds, settings, name, file.data, is_catalog)
+            ticket.grow()
+            rows += ticket.run(seeds.import_seeds, settings, name, file.data, is_catalog)
     except GontError as error:
-        return _refusal(service, visit, turn, name, error, urls=form["urls"])
+        return _refusal(service, session, ticket, name, error, urls=form["urls"])
     odd = [row for row in rows if row.verdict in (seeds.Verdict.INVALID, seeds.Verdict.BLOCKED)]
     shown = {"verdicts": Counter(row.verdict for row in rows), "odd_rows": odd}
-    return visit.page("topic.html", 200, **_values(service, turn, name) | shown)
+    return session.page("topic.html", 200, **_values(service, ticket, name) | shown)
 
 
 @router.post("/seeds/remove")
@@ -114,10 +114,12 @@ def remove_seed(name: str, service: Serving, form: Posted) -> Response:
 
 
 @router.post("/decisions")
-def decide(name: str, service: Serving, visit: Visiting, turn: Admitted, form: Posted) -> Response:
+def decide(
+    name: str, service: Serving, session: InSession, ticket: Admitted, form: Posted
+) -> Response:
     site = form["accept"] or form["reject"]
-    turn.run(review.decide, service.settings, name, [site], bool(form["accept"]))
-    return go_to(visit.address if visit.address != "/" else _address(name))
+    ticket.run(review.decide, service.settings, name, [site], bool(form["accept"]))
+    return go_to(session.address if session.address != "/" else _address(name))
 
 
 def _address(name: str) -> str:
@@ -130,12 +132,12 @@ def _download(content: bytes, media_type: str, name: str) -> Response:
 
 
 def _refusal(
-    service: Service, visit: Visit, turn: Turn, name: str, error: GontError, **typed: object
+    service: Service, session: Session, ticket: Ticket, name: str, error: GontError, **typed: object
 ) -> Response:
-    return visit.refusal(error, "topic.html", **_values(service, turn, name) | typed)
+    return session.refusal(error, "topic.html", **_values(service, ticket, name) | typed)
 
 
-def _values(service: Service, turn: Turn, name: str) -> dict[str, object]:
+def _values(service: Service, ticket: Ticket, name: str) -> dict[str, object]:
     settings = service.settings
     topic, picture = describe_topic(settings, name), review.site_graph(settings, name)
     lists = (topic.keywords, topic.negative_keywords, topic.genres, topic.languages)
@@ -143,7 +145,7 @@ def _values(service: Service, turn: Turn, name: str) -> dict[str, object]:
         "topic": topic,
         "typed": Change(*map(", ".join, lists)),
         "genres": list(Genre),
-        "learnt": turn.run(policy.learnt_keywords, settings, name),
+        "learnt": ticket.run(policy.learnt_keywords, settings, name),
         "queue": [site for site in picture.sites if site.status is Status.PENDING][:10],
         "seeds": [site for site in picture.sites if site.seed][:_LISTED],
         "community": community(picture),

@@ -9,7 +9,7 @@ LANGUAGES = {"en": "English", "ru": "Русский"}
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class Translations:
     """`tables["text"]` translates the templates' English; the other tables spell codes."""
 
     language: str
@@ -47,9 +47,9 @@ class Wording:
 
 
 @functools.cache
-def wording_for(language: str) -> Wording:
+def translations_for(language: str) -> Translations:
     file = Path(__file__).with_name("words") / f"{language}.toml"
-    return Wording(language, tomllib.loads(file.read_text("utf-8")))
+    return Translations(language, tomllib.loads(file.read_text("utf-8")))
 
 
 def preferred_language(accepted: str) -> str:

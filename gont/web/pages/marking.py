@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from documents.layout import Rectangle, rectangles
 from documents.model import Document, Flag
-from gont.web.pages.i18n import wording_for
+from gont.web.pages.i18n import translations_for
 from search.report.model import Block, Part, Report, SourceId
 
 _LINE_END = re.compile(r"(?<![\n.!?:…])\n(?!\n)").sub
@@ -53,7 +53,7 @@ def source_numbers(report: Report) -> dict[SourceId, int]:
 def marked_text(report: Report, document: Document, language: str) -> Markup:
     # A PDF's lines were broken for its own page, not for the reader's screen.
     text = _LINE_END(" ", document.text) if document.word_boxes else document.text
-    word, numbers = wording_for(language).word, source_numbers(report)
+    word, numbers = translations_for(language).word, source_numbers(report)
 
     def block_tag(block: Block, is_first: bool) -> str:
         number = numbers[block.source]

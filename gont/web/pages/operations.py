@@ -16,11 +16,12 @@ from crawler.reports.sites import sites_in_trouble
 from crawler.reports.topics import list_topics
 from crawler.reports.why import explain
 from database.connect import writing
-from gont.service.keys import Key, Role
+from gont.actions.rights import Role
+from gont.service.keys import Key
 from gont.service.running import Service
 from gont.web.dependencies import Caller, Serving
 from gont.web.pages.charts import growth
-from gont.web.pages.session import Posted, Visiting, go_to, pages_for
+from gont.web.pages.session import InSession, Posted, go_to, pages_for
 
 router = pages_for(Role.OPERATE, "/operations")
 
@@ -30,28 +31,31 @@ _RUNS, _SITES = 15, 100
 
 @router.get("")
 def operations_page(
-    service: Serving, key: Caller, visit: Visiting, days: Annotated[int, Query(ge=1, le=9999)] = 7
+    service: Serving,
+    key: Caller,
+    session: InSession,
+    days: Annotated[int, Query(ge=1, le=9999)] = 7,
 ) -> Response:
-    return visit.page("operations.html", 200, **_values(service, key, days))
+    return session.page("operations.html", 200, **_values(service, key, days))
 
 
 @router.get("/runs/{number}")
-def run_page(number: Number, service: Serving, visit: Visiting) -> Response:
+def run_page(number: Number, service: Serving, session: InSession) -> Response:
     with service.engine.connect() as connection:
-        return visit.page("run.html", run=run_summary(connection, number), most=_SITES)
+        return session.page("run.html", run=run_summary(connection, number), most=_SITES)
 
 
 @router.get("/why")
-def why_page(service: Serving, visit: Visiting, url: str = "") -> Response:
+def why_page(service: Serving, session: InSession, url: str = "") -> Response:
     try:
         story = explain(service.settings, url) if url.strip() else None
     except GontError as error:
-        return visit.refusal(error, "why.html", url=url, story=None)
-    return visit.page("why.html", url=url, story=story)
+        return session.refusal(error, "why.html", url=url, story=None)
+    return session.page("why.html", url=url, story=story)
 
 
 @router.post("/schedules")
-def add_schedule(service: Serving, key: Caller, visit: Visiting, form: Posted) -> Response:
+def add_schedule(service: Serving, key: Caller, session: InSession, form: Posted) -> Response:
     try:
         if not re.fullmatch(r"[0-9]{0,15}", form["pages"]):
             raise GontError("bad_budget", f"{form['pages']!r} is not a number of pages.")
@@ -61,7 +65,7 @@ def add_schedule(service: Serving, key: Caller, visit: Visiting, form: Posted) -
         with writing(service.engine) as connection:
             schedules.add_schedule(connection, form["topic"], *when, budget, bool(form["expand"]))
     except GontError as error:
-        return visit.refusal(error, "operations.html", **_values(service, key) | {"form": form})
+        return session.refusal(error, "operations.html", **_values(service, key) | {"form": form})
     return go_to("/operations#schedules")
 
 
@@ -90,7 +94,7 @@ def _values(service: Service, key: Key, days: int = 7) -> dict[str, object]:
             "collections": [each for each in status.collections if key.sees(each.collection.name)],
             "growth": growth(status.added_by_day, datetime.now(UTC).date()),
             "free_bytes": shutil.disk_usage(service.settings.data).free,
-            "waiting": service.ledger.waiting(),
+            "waiting": service.queue.waiting(),
             "days": days,
             "funnel": funnel(connection, days),
             "runs": recent_runs(connection, _RUNS),

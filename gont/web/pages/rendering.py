@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from base.times import spell_if_set
-from gont.web.pages.i18n import LANGUAGES, wording_for
+from gont.web.pages.i18n import LANGUAGES, translations_for
 
 _HERE = Path(__file__).parent
 MEDIA_TYPES = {"gont.css": "text/css", "gont.js": "text/javascript"}
@@ -31,7 +31,7 @@ def asset_digest(name: str) -> str:
 
 @functools.cache
 def environment(language: str) -> Environment:
-    wording = wording_for(language)
+    translations = translations_for(language)
     templates: Any = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         extensions=["jinja2.ext.i18n"],
@@ -41,13 +41,13 @@ def environment(language: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.install_gettext_callables(wording.text, None, newstyle=True)
+    templates.install_gettext_callables(translations.text, None, newstyle=True)
     templates.filters |= {
-        "word": wording.word,
-        "number": wording.number,
-        "percent": wording.percent,
-        "date": wording.date,
-        "moment": lambda seconds: wording.date(spell_if_set(seconds)),
+        "word": translations.word,
+        "number": translations.number,
+        "percent": translations.percent,
+        "date": translations.date,
+        "moment": lambda seconds: translations.date(spell_if_set(seconds)),
     }
     # A document's URL is whatever its sender wrote, and `javascript:` must not become a link.
     templates.tests["web_address"] = lambda url: url.lower().startswith(("http://", "https://"))

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 
+from gont.actions.rights import Role
 from gont.service import work
-from gont.service.admission import Turn
+from gont.service.admission import Ticket
 from gont.service.check_queue import not_kept
-from gont.service.keys import Key, Role
+from gont.service.keys import Key
 from gont.service.reports import KeptReport
 from gont.service.running import Service
 from gont.service.tokens import end_links, open_link
@@ -16,7 +17,7 @@ from gont.web.bodies import decoded
 from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_pages, marked_text, source_numbers
 from gont.web.pages.report_view import beside, report_values
-from gont.web.pages.session import Posted, Visit, Visiting, go_to, pages_for
+from gont.web.pages.session import InSession, Posted, Session, go_to, pages_for
 from search.report.model import Edit
 
 router = pages_for(Role.CHECK, "/reports/{id}")
@@ -54,71 +55,71 @@ Reading = Annotated[Access, Depends(_access)]
 @router.get("")
 @shared_router.get("")
 def report_page(
-    service: Serving, visit: Visiting, access: Reading, view: Literal["text", "pages"] = "text"
+    service: Serving, session: InSession, access: Reading, view: Literal["text", "pages"] = "text"
 ) -> Response:
     kept = service.reports.open(access.key, access.report)
-    with service.lanes.admit(access.client) as turn:
-        return _page(service, visit, access, turn, kept, view)
+    with service.admission.admit(access.client) as ticket:
+        return _page(service, session, access, ticket, kept, view)
 
 
 @router.get("/passage")
 @shared_router.get("/passage")
 def passage(
-    service: Serving, visit: Visiting, access: Reading, source: str, start: int
+    service: Serving, session: InSession, access: Reading, source: str, start: int
 ) -> Response:
     report = service.reports.open(access.key, access.report).report
     shown = beside(service.index, access.key, report, source, start)
     numbers = source_numbers(report)
-    return visit.page("beside.html", beside=shown, numbers=numbers, may_edit=access.is_owner)
+    return session.page("beside.html", beside=shown, numbers=numbers, may_edit=access.is_owner)
 
 
 @router.get("/pages/{number}.png")
 @shared_router.get("/pages/{number}.png")
 def picture(service: Serving, access: Reading, number: Annotated[int, Path(ge=1)]) -> Response:
-    with service.lanes.admit(access.client) as turn:
+    with service.admission.admit(access.client) as ticket:
         pdf = service.reports.pdf_of(access.key, access.report)
-        drawn = turn.run(work.page_picture, pdf, number, _PICTURE_WIDTH)
+        drawn = ticket.run(work.page_picture, pdf, number, _PICTURE_WIDTH)
     return Response(
         drawn, media_type="image/png", headers={"Cache-Control": "private, max-age=600"}
     )
 
 
 @router.post("/edits")
-def edit(id: Id, service: Serving, key: Caller, turn: Admitted, form: Posted) -> Response:
+def edit(id: Id, service: Serving, key: Caller, ticket: Admitted, form: Posted) -> Response:
     edits = [decoded(each.encode(), Edit) for each in form.fields.getlist("edit")]
-    service.reports.edit(turn, key, id, edits, reset=bool(form["reset"]))
+    service.reports.edit(ticket, key, id, edits, reset=bool(form["reset"]))
     return go_to(f"/reports/{id}" + "?view=pages" * (form["view"] == "pages"))
 
 
 @router.post("/refresh")
-def refresh(id: Id, service: Serving, key: Caller, turn: Admitted, _: Posted) -> Response:
-    service.reports.refresh(turn, key, id)
+def refresh(id: Id, service: Serving, key: Caller, ticket: Admitted, _: Posted) -> Response:
+    service.reports.refresh(ticket, key, id)
     return go_to(f"/reports/{id}")
 
 
 @router.post("/links")
-def share(id: Id, service: Serving, key: Caller, visit: Visiting, form: Posted) -> Response:
+def share(id: Id, service: Serving, key: Caller, session: InSession, form: Posted) -> Response:
     name = service.reports.open(key, id).report.name
     if form["end"]:
         end_links(service.engine, id)
-        return visit.page("link.html", id=id, name=name, url=None)
+        return session.page("link.html", id=id, name=name, url=None)
     token, until = service.reports.share(key, id)
-    origin = visit.request.headers.get("origin") or str(visit.request.base_url).rstrip("/")
-    return visit.page("link.html", id=id, name=name, url=f"{origin}/shared/{token}", until=until)
+    origin = session.request.headers.get("origin") or str(session.request.base_url).rstrip("/")
+    return session.page("link.html", id=id, name=name, url=f"{origin}/shared/{token}", until=until)
 
 
 def _page(
-    service: Service, visit: Visit, access: Access, turn: Turn, kept: KeptReport, view: str
+    service: Service, session: Session, access: Access, ticket: Ticket, kept: KeptReport, view: str
 ) -> Response:
     report, document = kept.report, kept.document
     values = report_values(report, document)
     if view == "pages":
         pdf = service.reports.pdf_of(access.key, kept.id)
-        values["pages"] = pages = turn.run(marked_pages, report, document.word_boxes, pdf)
+        values["pages"] = pages = ticket.run(marked_pages, report, document.word_boxes, pdf)
         values["pictures"] = {
             each.number: f"{access.home}/pages/{each.number}.png" for each in pages
         }
     else:
-        values["marked"] = turn.run(marked_text, report, document, visit.language)
+        values["marked"] = ticket.run(marked_text, report, document, session.language)
     values |= {"home": access.home, "may_edit": access.is_owner, "kept_until": kept.expires_at}
-    return visit.page("report.html", 200, **values)
+    return session.page("report.html", 200, **values)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from base.errors import GontError
 from documents.model import Document
+from gont.actions.rights import Rights
 from gont.service.evidence import Hidden, Passage, evidence_of, source_named
-from gont.service.keys import Key
 from gont.service.model import CheckReport
 from gont.web.pages.marking import source_numbers
 from indexer.contract import Index
@@ -37,27 +37,27 @@ def report_values(report: CheckReport, document: Document) -> dict[str, object]:
     }
 
 
-def beside(index: Index, key: Key | None, report: Report, name: str, start: int) -> Beside:
+def beside(index: Index, rights: Rights, report: Report, name: str, start: int) -> Beside:
     source = source_named(report, name)
     blocks = [block for block in report.blocks if block.source == source.id]
     candidates: list[Block | Match] = [*blocks, *source.matches]
     for place in candidates:
         if place.start == start:
-            return next(_besides(index, key, source, [place]))
+            return next(_besides(index, rights, source, [place]))
     raise GontError("not_found", "The report has changed. Load it again.")
 
 
-def all_besides(index: Index, key: Key | None, report: Report) -> Iterator[Beside]:
+def all_besides(index: Index, rights: Rights, report: Report) -> Iterator[Beside]:
     """For a report that has no server to ask."""
     places = _places(report)
     for source in report.sources:
-        yield from _besides(index, key, source, places[source.id])
+        yield from _besides(index, rights, source, places[source.id])
 
 
 def _besides(
-    index: Index, key: Key | None, source: Source, places: list[Block | Match]
+    index: Index, rights: Rights, source: Source, places: list[Block | Match]
 ) -> Iterator[Beside]:
-    evidence = evidence_of(index, key, source, places)
+    evidence = evidence_of(index, rights, source, places)
     for at, place in enumerate(places):
         passage = None if evidence.hidden else evidence.passages[at]
         yield Beside(source, place, evidence.hidden, passage)

@@ -12,7 +12,8 @@ from starlette.datastructures import URL, ImmutableMultiDict
 
 from base.errors import GontError
 from documents.decoding import storable
-from gont.service.keys import Key, Role
+from gont.actions.rights import Role
+from gont.service.keys import Key
 from gont.service.model import Upload
 from gont.service.tokens import open_session
 from gont.web.bodies import form_parts, whole_body
@@ -27,7 +28,7 @@ _YEAR = 365 * 86_400
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class Session:
     request: Request
 
     @property
@@ -45,8 +46,8 @@ class Visit:
     @property
     def token(self) -> str:
         """For forms. Another site can make a browser send the cookie, but cannot read it."""
-        session = self.request.cookies.get(SESSION_COOKIE, "")
-        return hmac.new(session.encode(), b"form", "sha256").hexdigest()
+        cookie = self.request.cookies.get(SESSION_COOKIE, "")
+        return hmac.new(cookie.encode(), b"form", "sha256").hexdigest()
 
     @property
     def address(self) -> str:
@@ -60,7 +61,7 @@ class Visit:
         return str(URL(self.address).include_query_params(lang=language))
 
     def page(self, template: str, /, status: int = 200, **values: object) -> Response:
-        response = HTMLResponse(render(self.language, template, visit=self, **values), status)
+        response = HTMLResponse(render(self.language, template, session=self, **values), status)
         if "lang" in self.request.query_params:
             response.set_cookie(LANGUAGE_COOKIE, self.language, _YEAR, httponly=True)
         return response
@@ -109,8 +110,8 @@ async def fields_posted(request: Request) -> ImmutableMultiDict[str, str]:
     return ImmutableMultiDict([(name, storable(value)) for name, value in pairs])
 
 
-async def _visit(request: Request) -> Visit:
-    return Visit(request)
+async def _session(request: Request) -> Session:
+    return Session(request)
 
 
 async def _signed_in(request: Request, service: Serving) -> None:
@@ -124,7 +125,7 @@ async def _signed_in(request: Request, service: Serving) -> None:
 
 
 def _vouched(request: Request, form: Form) -> Form:
-    is_ours = hmac.compare_digest(form["token"].encode(), Visit(request).token.encode())
+    is_ours = hmac.compare_digest(form["token"].encode(), Session(request).token.encode())
     if not (is_ours or "authorization" in request.headers):
         raise _cross_site()
     return form
@@ -134,11 +135,11 @@ async def _form(request: Request) -> Form:
     return _vouched(request, Form(await fields_posted(request), []))
 
 
-async def _form_with_files(request: Request, turn: Admitted) -> Form:
+async def _form_with_files(request: Request, ticket: Admitted) -> Form:
     require_same_site(request)
     if not request.headers.get("content-type", "").startswith("multipart/"):
         return await _form(request)
-    pairs, files = await form_parts(request, turn)
+    pairs, files = await form_parts(request, ticket)
     return _vouched(request, Form(ImmutableMultiDict(pairs), files))
 
 
@@ -146,7 +147,7 @@ def _cross_site() -> GontError:
     return GontError("cross_site", "This form is stale, or from another site. Load the page again.")
 
 
-Visiting = Annotated[Visit, Depends(_visit)]
+InSession = Annotated[Session, Depends(_session)]
 Posted = Annotated[Form, Depends(_form)]
 PostedFiles = Annotated[Form, Depends(_form_with_files)]
 

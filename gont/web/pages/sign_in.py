@@ -7,13 +7,13 @@ from starlette.concurrency import run_in_threadpool
 
 from base.errors import GontError
 from gont.service.keys import authenticate
-from gont.service.tokens import end_session, issue_pass
+from gont.service.tokens import end_session, issue_token
 from gont.web.dependencies import Serving
 from gont.web.pages.rendering import MEDIA_TYPES, asset
 from gont.web.pages.session import (
     SESSION_COOKIE,
+    InSession,
     Posted,
-    Visiting,
     fields_posted,
     go_to,
     local_address,
@@ -32,23 +32,23 @@ async def static_file(name: str) -> Response:
 
 
 @router.get("/sign-in")
-def sign_in_page(visit: Visiting) -> Response:
-    return visit.page("sign_in.html", back="/")
+def sign_in_page(session: InSession) -> Response:
+    return session.page("sign_in.html", back="/")
 
 
 @router.post("/sign-in")
-async def sign_in(request: Request, service: Serving, visit: Visiting) -> Response:
+async def sign_in(request: Request, service: Serving, session: InSession) -> Response:
     fields = await fields_posted(request)
     back = local_address(fields.get("back", "/"))
     key = await run_in_threadpool(authenticate, service.engine, fields.get("key", "").strip())
     if key is None:
-        return visit.refusal(GontError("unauthorized", "Wrong key."), back=back, is_wrong=True)
+        return session.refusal(GontError("unauthorized", "Wrong key."), back=back, is_wrong=True)
     seconds = service.settings.service.session_hours * 3600
-    session = await run_in_threadpool(issue_pass, service.engine, key, time.time() + seconds)
+    token = await run_in_threadpool(issue_token, service.engine, key, time.time() + seconds)
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response = go_to(back)
-    response.set_cookie(SESSION_COOKIE, session, secure=is_secure, httponly=True, samesite="lax")
+    response.set_cookie(SESSION_COOKIE, token, secure=is_secure, httponly=True, samesite="lax")
     return response
 
 

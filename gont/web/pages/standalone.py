@@ -5,6 +5,7 @@ from pathlib import Path
 
 from base.workers import WorkerPool
 from documents.model import Document
+from gont.actions.rights import OPERATOR
 from gont.service.model import described
 from gont.service.work import page_picture
 from gont.web.pages.marking import marked_pages, marked_text
@@ -40,12 +41,12 @@ def write_report(
         }
         pictures = {number: _embedded(job.result()) for number, job in jobs.items()}
     values = report_values(shown, document) | {
-        "visit": None,
+        "session": None,
         "marked": marked_text(report, document, language),
         "has_pages": bool(pictures),
         "pages": pages,
         "pictures": pictures,
-        "besides": all_besides(index, None, report),
+        "besides": all_besides(index, OPERATOR, report),
     }
     file.write_text(render(language, "report.html", **values), "utf-8")
 

@@ -1,7 +1,6 @@
 """Collections that live on another Gont. The checked text goes there; only matches come back."""
 
 import functools
-import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,11 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
-from sqlalchemy import Engine, select
 
 from base.errors import GontError
-from database.connect import upsert, writing
-from database.tables.service import partners
 from search.report.joining import from_elsewhere
 from search.report.model import Findings, Options, Problem
 from settings.section import MIB
@@ -22,7 +18,6 @@ if TYPE_CHECKING:
     import httpx
 
 _LARGEST_ANSWER = 64 * MIB
-_ALL = select(partners).order_by(partners.c.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,29 +27,6 @@ class Partner:
     secret: str
     collection: str | None
     """Its name there; None for all that the key was given."""
-
-
-def connect_partner(engine: Engine, partner: Partner) -> None:
-    if not re.fullmatch(r"\w[\w.-]{0,63}", partner.name):
-        message = "A collection's name is up to 64 letters, digits, dots, dashes and underscores."
-        raise GontError("bad_name", message)
-    if not re.fullmatch(r"[!-~]+", partner.secret):
-        raise GontError("bad_key", "Give the key as `gont keys add` printed it there.")
-    values = {"url": partner.url, "secret": partner.secret, "collection": partner.collection}
-    with writing(engine) as connection:
-        insert = upsert(connection, partners).values(name=partner.name, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=values))
-
-
-def disconnect_partner(engine: Engine, name: str) -> None:
-    with writing(engine) as connection:
-        if not connection.execute(partners.delete().where(partners.c.name == name)).rowcount:
-            raise GontError("unknown_collection", f"There is no remote collection {name}.")
-
-
-def list_partners(engine: Engine) -> list[Partner]:
-    with engine.connect() as connection:
-        return [Partner(*row) for row in connection.execute(_ALL)]
 
 
 def ask_partners(

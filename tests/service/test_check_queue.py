@@ -11,9 +11,10 @@ from sqlalchemy import func, select
 from base.errors import GontError
 from database.connect import open_database, writing
 from database.tables.service import checks, reports, uploads
-from gont.service.check_queue import DAY, Ledger
-from gont.service.keys import Role, add_key
-from gont.service.model import Check, Order, Result, Status, Upload, new_id
+from gont.actions.rights import Role
+from gont.service.check_queue import DAY, CheckQueue
+from gont.service.keys import add_key
+from gont.service.model import Check, CheckOptions, Result, Status, Upload, new_id
 from settings.load import load_settings
 
 
@@ -23,7 +24,7 @@ def ledgers(monkeypatch):
     monkeypatch.setenv("GONT_SERVICE__QUEUE_CHECKS", "40")
     settings = load_settings()
     engine = open_database(settings)
-    yield [Ledger(settings, engine, holder) for holder in ("one", "two")]
+    yield [CheckQueue(settings, engine, holder) for holder in ("one", "two")]
     change(engine, checks.delete())
 
 
@@ -42,9 +43,9 @@ def count(engine, table):
         return connection.scalar(select(func.count()).select_from(table))
 
 
-def enqueue(ledger, key, idempotency=None):
-    check = Check(new_id(), "essay", Order(), time.time())
-    return ledger.enqueue(key, check, [Upload("a", b"text")], idempotency, large=False, take=False)
+def enqueue(queue, key, idempotency=None):
+    check = Check(new_id(), "essay", CheckOptions(), time.time())
+    return queue.enqueue(key, check, [Upload("a", b"text")], idempotency, large=False, take=False)
 
 
 def done(job, name):
@@ -55,8 +56,8 @@ def done(job, name):
 def test_each_check_is_taken_once(ledgers, key):
     queued = [enqueue(ledgers[0], key) for _ in range(25)]
 
-    def take_all(ledger):
-        return [job.check.id for job in iter(lambda: ledger.take(large=False), None)]
+    def take_all(queue):
+        return [job.check.id for job in iter(lambda: queue.take(large=False), None)]
 
     with ThreadPoolExecutor(4) as threads:
         taken = [number for share in threads.map(take_all, ledgers * 2) for number in share]
@@ -92,14 +93,14 @@ def test_one_key_cannot_fill_the_queue(ledgers, key):
 
 
 def test_reports_expire_and_waiting_checks_do_not(ledgers, key):
-    ledger, engine = ledgers[0], ledgers[0].engine
-    old, job = enqueue(ledger, key, "again"), ledger.take(large=False)
-    ledger.finish(job, done(job, "essay"))
-    waiting, long_ago = enqueue(ledger, key), time.time() - 31 * DAY
+    queue, engine = ledgers[0], ledgers[0].engine
+    old, job = enqueue(queue, key, "again"), queue.take(large=False)
+    queue.finish(job, done(job, "essay"))
+    waiting, long_ago = enqueue(queue, key), time.time() - 31 * DAY
     change(engine, checks.update().values(created_at=long_ago))
     change(engine, checks.update().filter_by(id=old).values(finished_at=long_ago))
     with pytest.raises(GontError, match="expired"):
-        ledger.find(key, old)
-    ledger.sweep()
-    assert (count(engine, reports), ledger.find(key, waiting).status) == (0, Status.QUEUED)
-    assert enqueue(ledger, key, "again") != old
+        queue.find(key, old)
+    queue.sweep()
+    assert (count(engine, reports), queue.find(key, waiting).status) == (0, Status.QUEUED)
+    assert enqueue(queue, key, "again") != old

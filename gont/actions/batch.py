@@ -1,6 +1,6 @@
 """Many checks, in input order. A few run here; more are worth starting workers for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import chain, islice
 
@@ -9,9 +9,9 @@ import msgspec
 from base.errors import DocumentError, GontError
 from base.workers import WorkerPool, run_ahead
 from documents.model import Document, Failure
+from gont.actions.check import Plan, Returned, check_document
 from indexer.access.opening import worker_index
 from indexer.contract import Index
-from search.report.model import Options
 from settings.load import Settings
 
 _CHUNK_CHARACTERS = 300_000
@@ -34,28 +34,26 @@ class Batch:
         for _ in range(pool.size if self._is_large else 0):
             pool.submit(_get_ready, seconds=settings.check.seconds)
 
-    def reports(self, index: Index, options: Options) -> Iterator[bytes | Failure]:
+    def reports(self, index: Index, plan: Plan) -> Iterator[bytes | Failure]:
         """Each as JSON, which is far quicker to pass between processes than its objects."""
         if self._is_large:
-            return _in_workers(self._chunks, options, self._settings, self._pool)
+            return _in_workers(self._chunks, plan, self._settings, self._pool)
         documents = chain.from_iterable(self._chunks)
-        return (_check(each, index, options, self._settings) for each in documents)
+        return (_check(each, index, plan, self._settings) for each in documents)
 
 
 def _in_workers(
-    chunks: Iterable[_Chunk], options: Options, settings: Settings, pool: WorkerPool
+    chunks: Iterable[_Chunk], plan: Plan, settings: Settings, pool: WorkerPool
 ) -> Iterator[bytes | Failure]:
     seconds = settings.check.seconds
 
     def alone(document: Document | Failure) -> bytes | Failure:
         try:
-            return pool.submit(_work, [document], options, settings, seconds=seconds).result()[0]
+            return pool.submit(_work, [document], plan, settings, seconds=seconds).result()[0]
         except DocumentError as error:
             return Failure(document.name, error.code, error.message)
 
-    jobs = (
-        (chunk, pool.submit(_work, chunk, options, settings, seconds=seconds)) for chunk in chunks
-    )
+    jobs = ((chunk, pool.submit(_work, chunk, plan, settings, seconds=seconds)) for chunk in chunks)
     for chunk, job in run_ahead(jobs, 2 * pool.size):
         try:
             yield from job.result()
@@ -82,19 +80,20 @@ def _get_ready() -> None:
     import_module("documents.text.tokeniser").split_words("Загрузим словарь.")
 
 
-def _work(chunk: _Chunk, options: Options, settings: Settings) -> list[bytes | Failure]:
-    return [_check(each, worker_index(settings), options, settings) for each in chunk]
+def _work(chunk: _Chunk, plan: Plan, settings: Settings) -> list[bytes | Failure]:
+    return [_check(each, worker_index(settings), plan, settings) for each in chunk]
 
 
 def _check(
-    document: Document | Failure, index: Index, options: Options, settings: Settings
+    document: Document | Failure, index: Index, plan: Plan, settings: Settings
 ) -> bytes | Failure:
-    # Imported here, so that a process which only hands out work never loads the aligner.
-    from search.check import check
-
     if isinstance(document, Failure):
         return document
+
+    def run(function: Callable[..., Returned], /, *arguments: object) -> Returned:
+        return function(index, *arguments)
+
     try:
-        return msgspec.json.encode(check(document, index, options, settings.check))
+        return msgspec.json.encode(check_document(document, plan, settings, run))
     except GontError as error:
         return Failure(document.name, error.code, error.message)
