@@ -70,7 +70,8 @@ def checked(document: Document, settings: ReadingSettings, by_spelling: bool = T
         raise errors.over_limit("too_large", "max_characters", limit, "characters")
     if not document.text or document.text.isspace():
         raise errors.empty()
-    if garbled := garbled_spans(document.text, by_spelling):
+    # ASCII is the same in every encoding. A PDF, whose fonts may lie, is judged page by page.
+    if garbled := garbled_spans(document.text, by_spelling and not document.text.isascii()):
         document = _without(garbled, document)
     name, title, author = (
         storable(document.name),
