@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeVar
 
-from indexer.contract import GateOutcome, Index, Submission
+from indexer.contract import GateOutcome, IndexIntake, Submission
 from settings.load import Settings
 
 Result = TypeVar("Result")
@@ -44,10 +44,10 @@ class Intake:
             group, self._group, self._commit = self._group, [], None
             return await self._call(lambda index: index.add(group))
 
-    async def _call(self, use: Callable[[Index], Result]) -> Result:
+    async def _call(self, use: Callable[[IndexIntake], Result]) -> Result:
         return await asyncio.wrap_future(self._thread.submit(lambda: use(self._opened.result())))
 
-    def _open(self, settings: Settings) -> Index:
-        from indexer.access.opening import open_index
+    def _open(self, settings: Settings) -> IndexIntake:
+        from indexer.access.opening import open_intake
 
-        return self._stack.enter_context(open_index(settings))
+        return self._stack.enter_context(open_intake(settings))

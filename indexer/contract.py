@@ -146,11 +146,12 @@ class Status:
     segments: int
 
 
-class Index(Protocol):
-    """Get one from `indexer.access.opening.open_index`. Any thread may call any method.
+class IndexIntake(Protocol):
+    """All that a crawler needs, and all that it can do from another machine.
 
-    A write is durable when it returns; one that cannot be made raises a `GontError` (`disk_full`,
-    `write_failed`) and may be repeated. A read that cannot be whole raises `IndexDamaged`.
+    Get one from `indexer.access.opening.open_intake`. Any thread may call any method. A write is
+    durable when it returns; one that cannot be made raises a `GontError` (`disk_full`,
+    `write_failed`) and may be repeated.
     """
 
     def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
@@ -160,21 +161,27 @@ class Index(Protocol):
         the same description.
         """
 
-    def add_collection(self, name: str, kind: CollectionKind, keeps_text: bool) -> Collection: ...
-
     def note_vanished(self, url: str, last_seen: str | None) -> None:
         """Record the day on which a page that is gone was last seen; None if it is back."""
+
+    def version(self) -> int: ...
+
+    def collections(self) -> list[Collection]: ...
+
+
+class Index(IndexIntake, Protocol):
+    """Get one from `open_index`. A read that cannot be whole raises `IndexDamaged`."""
+
+    def add_collection(self, name: str, kind: CollectionKind, keeps_text: bool) -> Collection: ...
 
     def withdraw(self, document: int, reason: str) -> None:
         """Hide a document from look-ups and the gate, at every version, and refuse its own URL."""
 
     def reinstate(self, document: int) -> None: ...
 
+    def withdrawn(self) -> list[int]: ...
+
     def status(self) -> Status: ...
-
-    def version(self) -> int: ...
-
-    def collections(self) -> list[Collection]: ...
 
     def holders(self, fingerprints: Hashes, version: int) -> Holders:
         """The documents of all collections, up to `version`, that hold these fingerprints."""

@@ -105,6 +105,9 @@ class StoredIndex:
     def reinstate(self, document: int) -> None:
         self._set_withdrawal(document, None)
 
+    def withdrawn(self) -> list[int]:
+        return sorted(self._head.withdrawn)
+
     def status(self) -> Status:
         head, segments = self._head, read_manifest(self.store).segments
         return Status(

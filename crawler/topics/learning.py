@@ -65,6 +65,8 @@ def basis_of(connection: Connection, topic: int, definition: Definition, setting
 
 def store_model(settings: Settings, topic: int, model: "TopicModel | None", basis: str) -> None:
     with writing(open_database(settings)) as connection:
+        # A crawler on another machine learns without the indexed pages, so its model is a stopgap.
+        basis = "" if settings.index.is_remote else basis
         values = {"model": model and model.to_bytes(), "basis": basis}
         connection.execute(update(topics).filter_by(id=topic).values(values))
 

@@ -70,8 +70,11 @@ def store_sample(connection: Connection, sample: Sample) -> int:
 
 
 def pages_of(settings: Settings, sites: Iterable[int]) -> Iterator[list[SamplePage]]:
-    """Each site's sample. One that was crawled but never sampled is read from the index."""
-    most = settings.expand.seed_pages
+    """Each site's sample. One that was crawled but never sampled is read from the index.
+
+    A crawler on another machine cannot read the index, so there such a site has no pages.
+    """
+    most = 0 if settings.index.is_remote else settings.expand.seed_pages
     with ExitStack() as stack:
         connection, index = stack.enter_context(open_database(settings).connect()), None
         for site in sites:

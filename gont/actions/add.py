@@ -14,7 +14,7 @@ from documents.model import Document, Failure
 from documents.readers import one_line
 from documents.text.words import Words
 from gont.actions.rights import OPERATOR, Rights, Role
-from indexer.contract import CollectionKind, GateOutcome, GateVerdict, Index, Submission
+from indexer.contract import CollectionKind, GateOutcome, GateVerdict, IndexIntake, Submission
 from indexer.index import collection_named
 from indexer.log.texts import pack_text
 
@@ -60,7 +60,7 @@ _Prepared = list[_Ready | Added | Failure]
 
 
 def add_documents(
-    index: Index,
+    index: IndexIntake,
     documents: Iterable[Document | Failure],
     collection: str,
     pool: WorkerPool,
@@ -147,7 +147,7 @@ def _prepare(
         )
 
 
-def _commit(index: Index, group: _Prepared, collection: str) -> list[Added | Failure]:
+def _commit(index: IndexIntake, group: _Prepared, collection: str) -> list[Added | Failure]:
     submissions = [each.submission for each in group if isinstance(each, _Ready)]
     outcomes = iter(index.add(submissions, collection) if submissions else ())
     return [

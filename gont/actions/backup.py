@@ -4,9 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from base.errors import GontError
@@ -25,29 +23,18 @@ from base.locks import alone
 from database.connect import holds_state, open_database
 from database.copying import snapshot
 from indexer.access.client import SOCKET_FILE
-from indexer.access.generations import INDEX_FOLDER, generation_folder, switch_to
+from indexer.access.generations import INDEX_FOLDER
 from indexer.access.local import holds_documents
 from indexer.access.opening import LOCK_FILE
 from indexer.access.wire import OwnedIndex
 from indexer.contract import IndexDamaged
-from indexer.fingerprints.recipe import current_recipe
-from indexer.log import log
-from indexer.maintenance.copy import continues, copy_entries, derive_postings
+from indexer.maintenance.backup import Copied, log_backup, restore_log
 from indexer.maintenance.verify import Progress
-from indexer.stores.leveldb import LevelStore, copy_log
-from indexer.stores.store import Space
 from settings.load import SETTINGS_FILE, Settings, load_settings
 
 _SUMMARY = "backup.json"
 _BACKUP_LOCK = "backup.lock"
 _STATE_FILES = (SQLITE_FILE, f"{SQLITE_FILE}-wal", f"{SQLITE_FILE}-shm")
-
-
-@dataclass(frozen=True, slots=True)
-class Copied:
-    version: int
-    documents: int
-    entries_copied: int
 
 
 def back_up(index: OwnedIndex, settings: Settings, folder: Path, progress: Progress) -> Copied:
@@ -61,29 +48,21 @@ def back_up(index: OwnedIndex, settings: Settings, folder: Path, progress: Progr
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     with (
         alone(folder / _BACKUP_LOCK, f"Another backup into {folder} is running."),
-        closing(LevelStore(folder)) as target,
+        log_backup(index, folder) as copy_log,
     ):
-        if not continues(index, target):
-            raise GontError(
-                "other_index",
-                f"{folder} is a backup of another index, or of this one before a rebuild or a "
-                "restore. Back up into a new folder.",
-            )
         # SQL first: all that it says is indexed is then in the log that is copied after it.
         draft = folder / f"{SQLITE_FILE}.draft"
         for leftover in folder.glob(f"{draft.name}*"):
             leftover.unlink()
         snapshot(open_database(settings), draft)
-        index.version()
-        head = log.read_head(index) or log.new_head({})
-        count = copy_entries(partial(log.read_records, index), head, target, progress)
+        copied = copy_log(progress)
         move_into_place(draft, folder / SQLITE_FILE)
         written = settings.data / SETTINGS_FILE
         write_whole(folder / SETTINGS_FILE, written.read_text("utf-8") if written.exists() else "")
         made = datetime.now(UTC).isoformat(timespec="seconds")
-        summary = {"format": FORMAT, "version": head.version, "made": made}
+        summary = {"format": FORMAT, "version": copied.version, "made": made}
         write_whole(folder / _SUMMARY, json.dumps(summary) + "\n")
-    return Copied(head.version, sum(head.documents.values()), count)
+    return copied
 
 
 def require_backup(folder: Path) -> int:
@@ -139,31 +118,16 @@ def _restore_state(folder: Path, data: Path) -> None:
 
 
 def _restore_index(folder: Path, settings: Settings, version: int, progress: Progress) -> Copied:
-    generation = generation_folder(settings.data, 1)
-    if (folder / Space.LOG).exists():
-        copy_log(folder, generation)
-    with closing(LevelStore(generation)) as store:
-        try:
-            head = log.whole_head(store) or log.new_head({})
-            if head.version < version:
-                raise IndexDamaged(f"its log ends at entry {head.version}, not {version}")
-            for numbers in log.stretches(1, head.version):
-                log.read_records(store, numbers)
-                progress(numbers[-1], head.version)
-        except IndexDamaged as error:
-            # All that can be had is in place, and repairing needs a folder that opens.
-            switch_to(settings.data, 1)
-            store.witness(version)
-            (settings.data / RESTORING_FILE).unlink()
-            raise GontError(
-                "backup_damaged",
-                f"The backup is damaged: {error.fault}. It was restored as it is; "
-                "`gont verify --repair` saves what is left.",
-            ) from None
-        if head.recipe == current_recipe():
-            derive_postings(store, settings.index)
-    switch_to(settings.data, 1)
-    return Copied(head.version, sum(head.documents.values()), head.version)
+    try:
+        return restore_log(folder, settings, version, progress)
+    except IndexDamaged as error:
+        # Repairing needs a folder that opens.
+        (settings.data / RESTORING_FILE).unlink()
+        raise GontError(
+            "backup_damaged",
+            f"The backup is damaged: {error.fault}. It was restored as it is; "
+            "`gont verify --repair` saves what is left.",
+        ) from None
 
 
 def _occupied(data: Path) -> GontError:

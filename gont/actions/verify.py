@@ -11,20 +11,15 @@ from database.connect import open_database
 from gont.actions.backup import require_backup
 from indexer.access.opening import open_index
 from indexer.contract import IndexDamaged
-from indexer.fingerprints.recipe import require_recipe
-from indexer.log import log
 from indexer.maintenance.repair import Repaired, repair_log
-from indexer.maintenance.verify import Fault, Part, Progress, find_faults
+from indexer.maintenance.verify import Fault, Part, Progress, index_faults
 from settings.load import Settings
 
 
 def faults_in(settings: Settings, progress: Progress) -> Iterator[Fault]:
     try:
         with open_index(settings) as index:
-            version = index.version()
-            if head := log.read_head(index):
-                require_recipe(head.recipe)
-            yield from find_faults(index, version, progress)
+            yield from index_faults(index, progress)
     except IndexDamaged as error:
         yield Fault(Part.LOG, error.fault)
     if not settings.database.url:

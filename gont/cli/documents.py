@@ -29,7 +29,6 @@ def withdraw(
     """Hide documents from all reports. Without arguments, list the hidden ones."""
     from gont.actions.withdraw import reinstate, withdraw
     from indexer.access.opening import open_index
-    from indexer.log import log
 
     if documents and not undo and not reason.strip():
         raise GontError("no_reason", 'Say why, for the record: --reason "…".')
@@ -38,8 +37,7 @@ def withdraw(
             ids = [number for named in documents for number in _ids_of(index, named)]
             reinstate(index, ids) if undo else withdraw(index, ids, reason)
         else:
-            head = log.read_head(index)
-            ids = sorted(head.withdrawn) if head else []
+            ids = index.withdrawn()
         for document in index.documents(ids, index.version()):
             name, why = document.description.name, document.withdrawn
             state = "is shown" if why is None else f"is withdrawn: {why}"

@@ -46,12 +46,12 @@ def add(
     from documents.inputs import read_paths
     from documents.model import Failure
     from gont.actions.add import add_documents
-    from indexer.access.opening import open_index
+    from indexer.access.opening import open_intake
 
     settings = settings_for(data)
     counts: Counter[str] = Counter()
     with (
-        open_index(settings) as index,
+        open_intake(settings) as index,
         WorkerPool(settings.workers) as pool,
         progress_bar("Adding") as progress,
     ):

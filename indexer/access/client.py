@@ -19,13 +19,15 @@ _LONGEST_SOCKET_PATH = 100
 _TAKEOVER_SECONDS = 120
 
 
-class Client(wire.Forwarding):
+class Client(wire.ForwardingIndex):
     """A call outlives its owner: it is made again to the next.
 
     `own` gives the index itself once this process has become the owner.
     """
 
-    def __init__(self, data: Path, own: Callable[[], object | None] = lambda: None) -> None:
+    def __init__(
+        self, data: Path, own: Callable[[], wire.OwnedIndex | None] = lambda: None
+    ) -> None:
         self._data, self._own = data, own
         self._idle: list[Connection] = []
 

@@ -7,17 +7,18 @@ import httpx
 
 from base.errors import GontError
 from indexer.access import wire
+from indexer.contract import IndexIntake
 from indexer.fingerprints.recipe import versions
 from indexer.stores.store import unreachable
 from settings.index import IndexSettings
 
 ROUTE = "/v1/index/calls"
-METHODS = frozenset({"greet", "add", "note_vanished", "collections", "version"})
+METHODS = frozenset({"greet", *(name for name in dir(IndexIntake) if not name.startswith("_"))})
 _PATIENCE_SECONDS = 120
 _BUSY = (429, 502, 503, 504)
 
 
-class RemoteIndex(wire.Forwarding):
+class RemoteIndex(wire.ForwardingIntake):
     """A call that gets no answer is made again, to each server in turn."""
 
     def __init__(self, settings: IndexSettings) -> None:
@@ -30,16 +31,10 @@ class RemoteIndex(wire.Forwarding):
             trust_env=False,
         )
 
-    def settle(self) -> None:
-        """The service does its own merging."""
-
     def close(self) -> None:
         self._http.close()
 
     def _call(self, method: str, args: tuple[object, ...]) -> Any:
-        if method not in METHODS:
-            message = "This data folder only submits to a service (index.url). Run that there."
-            raise GontError("crawler_only", message)
         begun = time.monotonic()
         while True:
             server = self._servers[(turn := self._turn) % len(self._servers)]

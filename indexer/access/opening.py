@@ -4,15 +4,16 @@ import fcntl
 import functools
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from base.errors import GontError
+from base.errors import GontError, not_moved
 from base.folder import prepare_folder
 from base.locks import open_lock, take_lock
 from indexer.access.client import Client
 from indexer.access.wire import OwnedIndex
+from indexer.contract import IndexIntake
 from settings.load import Settings
 
 if TYPE_CHECKING:
@@ -28,15 +29,35 @@ def open_index(settings: Settings, finish_merges: bool = True) -> Iterator[Owned
 
     A service passes `finish_merges=False` to stop at once; the next writer merges instead.
     """
+    if settings.index.is_remote:
+        message = "This data folder only submits to a service (index.url). Run that there."
+        raise GontError("crawler_only", message)
     claim = _Claim(settings)
     client = Client(settings.data, claim.index)
     try:
-        yield cast(OwnedIndex, client)
+        yield client
         if finish_merges and claim.held:
             claim.held.index.settle()
     finally:
         client.close()
         claim.close()
+
+
+@contextmanager
+def open_intake(settings: Settings) -> Iterator[IndexIntake]:
+    """Where to hand documents in: the index, or the service that `index.url` names."""
+    if not settings.index.is_remote:
+        with open_index(settings) as index:
+            yield index
+        return
+    from indexer.access.http import RemoteIndex
+    from indexer.access.local import holds_documents
+
+    prepare_folder(settings.data)
+    if holds_documents(settings.data):
+        raise not_moved("index.url", "documents")
+    with closing(RemoteIndex(settings.index)) as remote:
+        yield remote
 
 
 def worker_index(settings: Settings) -> OwnedIndex:
@@ -46,7 +67,7 @@ def worker_index(settings: Settings) -> OwnedIndex:
 
 @functools.cache
 def _worker_client(data: Path) -> OwnedIndex:
-    return cast(OwnedIndex, Client(data))
+    return Client(data)
 
 
 class _Claim:
@@ -62,7 +83,7 @@ class _Claim:
         if self.index() is None:
             threading.Thread(target=self._watch, daemon=True).start()
 
-    def index(self) -> object | None:
+    def index(self) -> OwnedIndex | None:
         """The index itself, if this process is its owner or can become it now."""
         with self._lock:
             if self._closed.is_set():
@@ -77,7 +98,7 @@ class _Claim:
                 finally:
                     if self.held is None:
                         fcntl.flock(self._file, fcntl.LOCK_UN)
-            return self.held and self.held.index
+            return self.held.index if self.held else None
 
     def close(self) -> None:
         with self._lock:

@@ -19,9 +19,7 @@ _ANSWER_BUFFER = 4 << 20
 """So that an answer is handed over in one go."""
 
 
-class Backend(Protocol):
-    """Besides the methods of `OwnedIndex`."""
-
+class Backend(wire.OwnedIndex, Protocol):
     def settle(self) -> None: ...
 
     def close(self) -> None: ...
@@ -82,10 +80,6 @@ def _backend(settings: Settings) -> Backend:
         return LocalIndex(settings)
     if holds_documents(settings.data):
         raise not_moved("index.url", "documents")
-    if settings.index.is_remote:
-        from indexer.access.http import RemoteIndex
-
-        return RemoteIndex(settings.index)
     require_cluster_extra()
     from indexer.access.cluster.index import ClusterIndex
 

@@ -5,14 +5,17 @@ import inspect
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, get_type_hints
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, get_type_hints
 
 import msgspec
 import numpy as np
 
 from base.errors import GontError
-from indexer.contract import Index, IndexDamaged
+from indexer.contract import Index, IndexDamaged, IndexIntake
 from indexer.stores.store import Readable
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 
@@ -36,23 +39,54 @@ METHODS = frozenset(name for name in dir(OwnedIndex) if not name.startswith("_")
 _ARRAY_TYPES = (np.uint64, np.int64, np.int32)
 
 
-class Forwarding(ABC):
-    """Has the methods of `OwnedIndex`, and hands each call to `_call`."""
+def _forwarded(
+    declared: Callable[Concatenate[Any, Arguments], Result],
+) -> Callable[Concatenate["ForwardingIntake", Arguments], Result]:
+    """A method of the declared signature that hands its call to `_call`."""
+    signature = inspect.signature(declared)
 
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        if method not in METHODS:
-            raise AttributeError(method)
+    def forward(
+        self: "ForwardingIntake", /, *args: Arguments.args, **named: Arguments.kwargs
+    ) -> Result:
+        given: tuple[object, ...] = args
+        if named:
+            bound = signature.bind(self, *args, **named)
+            bound.apply_defaults()
+            given = bound.args[1:]
+        result: Result = self._call(declared.__name__, given)
+        return result
 
-        def call(*args: object, **named: object) -> Any:
-            if named:
-                signature = inspect.signature(getattr(OwnedIndex, method))
-                args = signature.bind(None, *args, **named).args[1:]
-            return self._call(method, args)
+    return forward
 
-        return call
+
+class ForwardingIntake(ABC):
+    """An `IndexIntake` whose calls are carried out elsewhere."""
+
+    add = _forwarded(IndexIntake.add)
+    note_vanished = _forwarded(IndexIntake.note_vanished)
+    version = _forwarded(IndexIntake.version)
+    collections = _forwarded(IndexIntake.collections)
 
     @abstractmethod
     def _call(self, method: str, args: tuple[object, ...]) -> Any: ...
+
+
+class ForwardingIndex(ForwardingIntake):
+    """An `OwnedIndex` whose calls are carried out elsewhere."""
+
+    add_collection = _forwarded(Index.add_collection)
+    withdraw = _forwarded(Index.withdraw)
+    reinstate = _forwarded(Index.reinstate)
+    withdrawn = _forwarded(Index.withdrawn)
+    status = _forwarded(Index.status)
+    holders = _forwarded(Index.holders)
+    documents = _forwarded(Index.documents)
+    documents_at = _forwarded(Index.documents_at)
+    text = _forwarded(Index.text)
+    read = _forwarded(OwnedIndex.read)
+    rederive_postings = _forwarded(OwnedIndex.rederive_postings)
+    adopt = _forwarded(OwnedIndex.adopt)
+    greet = _forwarded(OwnedIndex.greet)
 
 
 def answer_seconds(method: str) -> float:

@@ -6,7 +6,9 @@ from enum import StrEnum
 
 import numpy as np
 
+from indexer.access.wire import OwnedIndex
 from indexer.contract import IndexDamaged
+from indexer.fingerprints.recipe import require_recipe
 from indexer.log import log
 from indexer.log.entries import DocumentEntry, Entry
 from indexer.postings import blocks
@@ -32,6 +34,13 @@ class Fault:
     part: Part
     message: str
     id: int | None = None
+
+
+def index_faults(index: OwnedIndex, progress: Progress) -> Iterator[Fault]:
+    version = index.version()
+    if head := log.read_head(index):
+        require_recipe(head.recipe)
+    yield from find_faults(index, version, progress)
 
 
 def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[Fault]:

@@ -4,9 +4,7 @@ import secrets
 
 import msgspec
 
-from indexer.stores.store import Readable, Space, Store, seal, unseal
-
-MANIFEST_KEY = b"manifest"
+from indexer.stores.store import MANIFEST_KEY, Readable, Space, Store, seal, unseal
 
 
 class Segment(msgspec.Struct, frozen=True):

@@ -18,8 +18,7 @@ from redis.exceptions import RedisClusterException, RedisError, ResponseError
 from redis.retry import Retry
 
 from base.errors import GontError
-from indexer.postings.manifest import MANIFEST_KEY
-from indexer.stores.store import Items, Space, unreachable, write_failed
+from indexer.stores.store import MANIFEST_KEY, Items, Space, unreachable, write_failed
 
 SHARDS = 64
 REPLACED = "writer_replaced"

@@ -10,6 +10,7 @@ from base.errors import GontError
 from indexer.contract import IndexDamaged
 
 Items = Sequence[tuple[bytes, bytes]]
+MANIFEST_KEY = b"manifest"
 _CHECKSUM_BYTES = 8
 
 

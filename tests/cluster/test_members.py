@@ -70,6 +70,7 @@ def test_a_paused_writer_is_replaced_and_goes_on_harmlessly(cluster, corpus):
     paused.spoke.wait(200)
     paused.process.send_signal(signal.SIGSTOP)
     try:
+        assert len(paused.lines) < 3000, "the writer had finished before it was paused"
         lines = second.json("add", corpus(range(2900, 3100)))
     finally:
         paused.process.send_signal(signal.SIGCONT)

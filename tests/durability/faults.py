@@ -27,6 +27,7 @@ from tests.waiting import wait_for
 
 SMALL_SEGMENTS = {"INDEX__TAIL_POSTINGS": 3000, "INDEX__MERGE_WIDTH": 3}
 """So that a flush or a merge is under way most of the time."""
+CORPUS_SIZE = 3000
 
 
 class Running:
@@ -67,7 +68,7 @@ class Running:
 
 
 class Trial:
-    """One data folder. Each `kill_…` is a round, and says whether its kill met a live process."""
+    """One data folder. Each `kill_…` is a round, and says whether its kill met unfinished work."""
 
     def __init__(self, folder, seed):
         self.folder, self.rng = folder, random.Random(seed)
@@ -86,7 +87,7 @@ class Trial:
         adding.spoke.wait(self.rng.uniform(0.15, 1.0))
         killed = adding.kill()
         self._note(adding.lines)
-        return killed
+        return killed and not adding.lines
 
     def kill_one_of_two(self):
         """Owner or client, the other carries on. Both send the same documents."""
@@ -122,7 +123,7 @@ class Trial:
                 server.kill()
         assert [each.result() for each in sent] and lines
         self._note(lines)
-        return True
+        return len(lines) < 3 * 200
 
     def kill_backup(self):
         """An earlier backup still restores, and the next one goes on."""
@@ -141,7 +142,7 @@ class Trial:
         killed = self._kill_at_work(copy.data / "RESTORING", copy, "restore", backup)
         unfinished = (copy.data / "RESTORING").exists()
         self._check_restored(backup, self.acknowledged, run=unfinished)
-        return killed
+        return killed and unfinished
 
     def kill_rebuild(self):
         self._finish(self._start_adding(300))
@@ -191,11 +192,11 @@ class Trial:
         self.texts |= texts
         return texts
 
-    def _corpus(self, size=3000):
+    def _corpus(self, size=CORPUS_SIZE):
         """By default, enough for several commits."""
         return write_corpus(self.folder / "corpus.jsonl", self._new_texts(size))
 
-    def _start_adding(self, size=3000):
+    def _start_adding(self, size=CORPUS_SIZE):
         return Running(self.gont, "add", self._corpus(size))
 
     def _kill_while_adding(self, adding):
@@ -203,7 +204,7 @@ class Trial:
         time.sleep(self.rng.uniform(0, 0.2))
         killed = adding.kill()
         self._note(adding.lines)
-        return killed
+        return killed and len(adding.lines) < CORPUS_SIZE
 
     def _kill_at_work(self, sign, gont, *args, within=0.15):
         """Kill soon after the command has touched `sign`, so not while it is still importing."""
@@ -212,7 +213,7 @@ class Trial:
         while _changed(sign) == before and running.process.poll() is None:
             time.sleep(0.002)
         running.spoke.wait(within * self.rng.random() ** 2)
-        return running.kill()
+        return running.kill() and not running.lines
 
     def _finish(self, adding):
         assert adding.wait() == 0, adding.lines[-1:]

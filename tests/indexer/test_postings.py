@@ -68,7 +68,8 @@ def test_look_ups_stay_whole_while_runs_are_merged_and_deleted(index):
         index.add([submission(text(seed, 500))])
     stop.set()
     reader.join()
-    assert answers and all(answer == [1] for answer in answers)
+    assert len(answers) > 1 and all(answer == [1] for answer in answers)
+    assert any(segment.postings > 1500 for segment in read_manifest(index).segments), "no merge"
 
 
 def test_merged_runs_leave_no_keys_behind(small_segments):

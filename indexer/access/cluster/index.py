@@ -25,7 +25,7 @@ _ATTEMPTS = 4
 logger = logging.getLogger(__name__)
 
 
-class ClusterIndex(wire.Forwarding):
+class ClusterIndex(wire.ForwardingIndex):
     def __init__(self, settings: Settings) -> None:
         if not settings.database.url:
             message = "An index on Kvrocks needs PostgreSQL to choose its writer: set database.url."
