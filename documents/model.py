@@ -37,6 +37,24 @@ class UnreadPart:
 
 
 @dataclass(frozen=True, slots=True)
+class Sighting:
+    """A place where an exported document was seen, as the export tells it."""
+
+    first_seen: str
+    url: str | None = None
+    name: str | None = None
+    title: str | None = None
+    author: str | None = None
+    date: str | None = None
+    date_is_edit: bool = False
+    work: str | None = None
+    ranges: tuple[tuple[int, int], ...] | None = None
+    """The spans of the text that it holds; None for all of it."""
+    last_seen: str | None = None
+    retired: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     name: str
     text: str
@@ -49,6 +67,13 @@ class Document:
     """Whether whoever gave the document named its author. A file's metadata may name anyone."""
     date_is_stated: bool = False
     """Likewise the date. A file's own is often that of the template it was begun from."""
+    date_is_edit: bool = False
+    """The date is that of the last edit, so the text may be much older."""
+    work: str | None = None
+    """Shared by the pages or files that make up one work."""
+    first_seen: str | None = None
+    sightings: tuple[Sighting, ...] = ()
+    """These two come only from an export."""
     flags: tuple[Flag, ...] = ()
     """Disguises that only the file's format shows, such as white text."""
     note_marks: tuple[int, ...] = ()

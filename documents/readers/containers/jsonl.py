@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, Any
 
 import msgspec
@@ -10,11 +11,12 @@ import msgspec
 from base.errors import DocumentError
 from documents.dates import iso_date
 from documents.decoding import decode_text, encoding_of, storable
-from documents.model import Document, Failure
+from documents.model import Document, Failure, Sighting
 from documents.readers import checked, errors
 from settings.reading import ReadingSettings
 
-_FIELDS = ("id", "text", "url", "title", "author", "date")
+_FIELDS = ("id", "text", "url", "title", "author", "date", "date_is_edit", "work")
+_EXPORT_FIELDS = ("first_seen", "addresses", "copies")
 _parse = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -70,7 +72,7 @@ def _record(line: bytes) -> dict[str, Any]:
     return {
         field: storable(value) if isinstance(value, str) else value
         for key, value in loose.items()
-        if (field := key.strip().lower()) in _FIELDS
+        if (field := key.strip().lower()) in _FIELDS + _EXPORT_FIELDS
     }
 
 
@@ -87,7 +89,7 @@ def _document(name: str, record: dict[str, Any]) -> Document:
     text, author, date = record.get("text"), _field(record, "author"), _field(record, "date")
     if not isinstance(text, str):
         raise DocumentError("bad_record", 'It needs a "text" that is a string.')
-    return Document(
+    document = Document(
         name,
         text.replace("\0", " "),
         url=_field(record, "url"),
@@ -96,4 +98,25 @@ def _document(name: str, record: dict[str, Any]) -> Document:
         author_is_stated=author is not None,
         date=iso_date(date) if date else None,
         date_is_stated=date is not None,
+        date_is_edit=record.get("date_is_edit") is True,
+        work=work if isinstance(work := record.get("work"), str) else None,
     )
+    is_export = "first_seen" in record and isinstance(record.get("addresses"), list)
+    return _with_history(document, record) if is_export else document
+
+
+def _with_history(document: Document, record: dict[str, Any]) -> Document:
+    """With the places and days that `gont export` wrote."""
+    try:
+        first_seen = msgspec.convert(record["first_seen"], str)
+        sightings = [
+            replace(
+                each, first_seen=iso_date(each.first_seen), date=each.date and iso_date(each.date)
+            )
+            for field in ("addresses", "copies")
+            for each in msgspec.convert(record.get(field, []), list[Sighting])
+        ]
+    except msgspec.ValidationError as error:
+        message = f'Its "addresses" or "first_seen" are not as `gont export` writes them: {error}.'
+        raise DocumentError("bad_record", message) from None
+    return replace(document, first_seen=iso_date(first_seen), sightings=tuple(sightings))
