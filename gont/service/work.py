@@ -51,12 +51,6 @@ def counted_in_utf16(settings: Settings, report: CheckReport, text: str) -> Chec
     return in_utf16(report, text, worker_index(settings).text)
 
 
-def page_picture(pdf: bytes, number: int, width: int = 1000) -> bytes:
-    from documents.readers.pdf import render_page
-
-    return render_page(pdf, number, width)
-
-
 @functools.cache
 def _lower_priority() -> None:
     os.nice(10)

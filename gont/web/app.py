@@ -1,9 +1,10 @@
 """The application: which routers it has, and how it explains an error."""
 
-import functools
+from importlib.metadata import version
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
 from gont.service.running import Service
@@ -14,12 +15,9 @@ from gont.web.pages import check, curator, operations, report, sign_in
 from gont.web.pages.session import Session
 from gont.web.problems import problem_response
 
+API = (checks.router, reports.router, documents.router, index_calls.router, topics.router)
 ROUTERS = (
-    checks.router,
-    reports.router,
-    documents.router,
-    index_calls.router,
-    topics.router,
+    *API,
     probes.router,
     sign_in.router,
     check.router,
@@ -28,15 +26,25 @@ ROUTERS = (
     curator.router,
     operations.router,
 )
+_KEY = Security(HTTPBearer(scheme_name="key", auto_error=False))
+"""For the OpenAPI document. The middleware asks for the key, before any body is read."""
 
 
 def build_app(service: Service) -> FastAPI:
     # The built-in documentation pages load their scripts from other hosts.
-    app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=False)
+    app = FastAPI(
+        title="Gont",
+        version=version("gont"),
+        summary="Which parts of a text are borrowed, and from where.",
+        responses=openapi.ERRORS,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
     app.state.service = service
     for router in ROUTERS:
-        app.include_router(router)
-    app.openapi = functools.cache(lambda: openapi.describe(app))  # type: ignore[method-assign]
+        app.include_router(router, dependencies=[_KEY] * (router in API))
+    openapi.add_schemas(app)
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(CommonMiddleware, service=service, explain=_explain)

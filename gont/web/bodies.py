@@ -1,13 +1,13 @@
-"""Request bodies, limited while they stream. Routes never let the framework read one whole."""
+"""Request bodies: small JSON ones as FastAPI's models, and documents as text or files."""
 
-import asyncio
 import functools
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
-from fastapi import Depends, Request
+from fastapi import Request
 from msgspec import Raw, Struct
+from pydantic import BaseModel, ConfigDict, model_validator
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -15,16 +15,12 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from base.errors import GontError
 from documents.decoding import storable
 from documents.readers import one_line
-from gont.service.admission import Ticket
 from gont.service.model import Upload
-from settings.section import MIB
+from gont.web.limits import SMALL_BODY, too_large
 
 Shape = TypeVar("Shape", bound=Struct)
 Decoded = TypeVar("Decoded")
 
-SMALL_BODY = MIB
-"""The limit on all that is not a document."""
-_PROGRESS = 1 << 16
 _MOST_PARTS = 1000
 
 
@@ -32,68 +28,29 @@ class _Text(Struct):
     text: Raw = Raw()
 
 
-def declared_size(request: Request, limit: int) -> int:
-    size = int(request.headers.get("content-length", 0))
-    if size > limit:
-        raise _too_large(limit)
-    return size
+class JsonBody(BaseModel):
+    # With a limit on its length, a string is also refused if it is not Unicode.
+    model_config = ConfigDict(extra="forbid", str_max_length=SMALL_BODY)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_any_media_type(cls, body: object) -> object:
+        """`curl -d` calls its JSON a form."""
+        return decoded(body, dict) if isinstance(body, bytes) else body
 
 
-async def chunks(request: Request, ticket: Ticket | None = None) -> AsyncGenerator[bytes, None]:
-    """Only a request that has a ticket may be large."""
-    limits = request.app.state.service.settings.service
-    limit = limits.max_body_bytes if ticket else SMALL_BODY
-    declared_size(request, limit)
-    stream, size, clock = request.stream(), 0, asyncio.get_running_loop().time
-    deadline = clock() + limits.body_seconds
-    while True:
-        try:
-            async with asyncio.timeout_at(deadline):
-                chunk = await anext(stream, None)
-        except TimeoutError:
-            raise GontError("body_timeout", "The request's body came too slowly.") from None
-        if chunk is None:
-            return
-        if (size + len(chunk)) // _PROGRESS > size // _PROGRESS:
-            deadline = clock() + limits.body_seconds
-        size += len(chunk)
-        if size > limit:
-            raise _too_large(limit)
-        if ticket:
-            ticket.weigh(size)
-        yield chunk
-
-
-async def whole_body(request: Request, ticket: Ticket | None = None) -> bytearray:
-    body = bytearray()
-    async for chunk in chunks(request, ticket):
-        body += chunk
-    return body
-
-
-def json_body(shape: type[Struct]) -> Any:
-    """A dependency that gives a small JSON body. An empty one counts as `{}`."""
-
-    async def read(request: Request) -> Struct:
-        return decoded(await whole_body(request) or b"{}", shape)
-
-    return Depends(read)
-
-
-async def documents_body(
-    request: Request, ticket: Ticket, shape: type[Shape]
-) -> tuple[Shape, list[Upload]]:
+async def documents_body(request: Request, shape: type[Shape]) -> tuple[Shape, list[Upload]]:
     """JSON with a `text`, or a form with files. Other fields may also come in the query."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     fields, uploads = dict[str, object](), list[Upload]()
     if media_type == "multipart/form-data":
-        pairs, uploads = await form_parts(request, ticket)
+        pairs, uploads = await form_parts(request)
         fields = fields_of(pairs, shape)
     elif media_type.endswith("json"):
-        body = await whole_body(request, ticket)
+        body = await request.body()
         # Long lists take many times their size once they are parsed.
         if len(body) > SMALL_BODY and len(body) - len(decoded(body, _Text).text) > SMALL_BODY:
-            raise _too_large(SMALL_BODY)
+            raise too_large(SMALL_BODY)
         fields = decoded(body, dict)
     else:
         message = 'Send {"text": …} as application/json, or a file as multipart/form-data.'
@@ -111,14 +68,12 @@ def named_uploads(text: str | None, name: str | None, files: list[Upload]) -> li
     return [Upload(one_line(name) or files[0].name, files[0].data)] if len(files) == 1 else files
 
 
-async def form_parts(
-    request: Request, ticket: Ticket | None = None
-) -> tuple[list[tuple[str, str]], list[Upload]]:
+async def form_parts(request: Request) -> tuple[list[tuple[str, str]], list[Upload]]:
     """The fields and the files of a multipart form."""
     limit = request.app.state.service.settings.service.max_body_bytes
     parser = MultiPartParser(
         request.headers,
-        chunks(request, ticket),
+        request.stream(),
         max_files=_MOST_PARTS,
         max_fields=_MOST_PARTS,
         max_part_size=limit,
@@ -138,7 +93,7 @@ async def form_parts(
             uploads.append(Upload(one_line(value.filename) or "file", data))
     await form.close()
     if sum(len(value) for name, value in pairs if name != "text") > SMALL_BODY:
-        raise _too_large(SMALL_BODY)
+        raise too_large(SMALL_BODY)
     return pairs, uploads
 
 
@@ -165,7 +120,7 @@ def _lists(shape: Any) -> set[str]:
     return {each.name for each in msgspec.structs.fields(shape) if "tuple[" in str(each.type)}
 
 
-def decoded(body: bytes | bytearray, shape: type[Decoded]) -> Decoded:
+def decoded(body: bytes, shape: type[Decoded]) -> Decoded:
     try:
         return msgspec.json.decode(body, type=shape)
     except msgspec.ValidationError as error:
@@ -175,5 +130,5 @@ def decoded(body: bytes | bytearray, shape: type[Decoded]) -> Decoded:
         raise GontError("bad_json", message) from None
 
 
-def _too_large(limit: int) -> GontError:
-    return GontError("body_too_large", f"This request may hold at most {limit:,} bytes.")
+async def whole_body(request: Request, _ticket: object) -> bytes:
+    return await request.body()

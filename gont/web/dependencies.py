@@ -9,7 +9,7 @@ from gont.actions.rights import Role
 from gont.service.admission import Ticket
 from gont.service.keys import Key
 from gont.service.running import Service
-from gont.web.bodies import declared_size
+from gont.web.limits import declared_size
 
 
 async def service_of(request: Request) -> Service:
@@ -30,6 +30,7 @@ Id = Annotated[str, Path(pattern=r"^[\w-]{1,40}$", examples=["5f0c3a9be1d24c7780
 async def _ticket(request: Request, service: Serving, key: Caller) -> AsyncIterator[Ticket]:
     size = declared_size(request, service.settings.service.max_body_bytes)
     with service.admission.admit(key.id, size) as ticket:
+        request.state.ticket = ticket
         yield ticket
 
 

@@ -1,4 +1,4 @@
-"""What every request passes through: the key under /v1, safe headers, errors and metrics."""
+"""What every request passes through: the API's key, limits, safe headers, errors and metrics."""
 
 import time
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from base.errors import GontError
 from gont.service.keys import Key, authenticate
 from gont.service.running import Service
+from gont.web.limits import limited
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
@@ -59,7 +60,8 @@ class CommonMiddleware:
             if is_api(request):
                 # Before routing and before the body, so that a stranger costs next to nothing.
                 request.state.key = await bearer_key(self._service, request)
-            await self._app(scope, receive, send_safely)
+            limits = self._service.settings.service
+            await self._app(scope, limited(request, receive, limits), send_safely)
         except Exception as error:
             if status:
                 raise

@@ -1,26 +1,26 @@
 """For supervisors, load balancers and Prometheus. These need no key."""
 
 from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from gont.web.dependencies import Serving
-from gont.web.openapi import answer, documented
 
 router = APIRouter(tags=["probes"])
 
 
-@router.get("/healthz", **documented({200: ("The process answers.", dict[str, str])}))
-async def health() -> Response:
-    return answer({"status": "ok"})
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
 
 
-@router.get("/readyz", **documented({200: ("Ready for checks.", dict[str, str])}))
-def readiness(service: Serving) -> Response:
+@router.get("/readyz")
+def readiness(service: Serving) -> dict[str, str]:
     """503 until the workers are warm, and while the index or the database does not answer."""
     service.require_ready()
-    return answer({"status": "ready"})
+    return {"status": "ready"}
 
 
-@router.get("/metrics", **documented({200: ("In Prometheus's format.", "text/plain")}))
+@router.get("/metrics", response_class=PlainTextResponse)
 def metrics(service: Serving) -> Response:
     return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)

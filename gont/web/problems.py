@@ -44,11 +44,17 @@ def problem_of(error: Exception) -> tuple[ProblemDocument, dict[str, str]]:
             status, code, detail = 422, error.code, error.message
         case GontError():
             status, code, detail = error.handling.status, error.code, error.message
+        case HTTPException(__cause__=GontError() | ClientDisconnect() as cause):
+            # FastAPI wraps whatever goes wrong while it reads a body.
+            return problem_of(cause)
+        case HTTPException(__cause__=UnicodeError() | RecursionError()):
+            code, detail = "bad_json", "The body must be JSON in UTF-8."
         case HTTPException():
             status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
             code = HTTPStatus(status).name.lower()
         case RequestValidationError():
-            code = "bad_request"
+            faults = {each["type"] for each in error.errors()}
+            code = "bad_json" if faults & {"json_invalid", "string_unicode"} else "bad_request"
             detail = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
         case DataError():
             code, detail = "bad_request", "A value in the request cannot be stored or looked up."

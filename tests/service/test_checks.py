@@ -84,6 +84,22 @@ def test_bad_input_gets_a_problem_document(client, request_, expected):
     assert refusal(client.post("/v1/checks", **request_)) == expected
 
 
+@pytest.mark.parametrize("media_type", ["application/json", "application/x-www-form-urlencoded"])
+def test_small_bodies_are_json_under_any_media_type(client, source, media_type):
+    address, headers = f"/v1/reports/{check(client, ESSAY)['id']}", {"content-type": media_type}
+
+    def send(body):
+        return client.patch(address, content=body, headers=headers)
+
+    assert ok(send(b""))["borrowed"] > 0
+    assert ok(send(json.dumps({"edits": [{"source": source, "action": "off"}]})))["borrowed"] == 0
+    for body in (b"{", b"\xff{}"):
+        assert refusal(send(body)) == (400, "bad_json")
+    for body in (b'{"edit": []}', b'{"edits": [{"source": 1, "action": "drop"}]}'):
+        assert refusal(send(body)) == (422, "bad_request")
+    assert refusal(send(iter([b" " * 2**20, b"{}"]))) == (413, "body_too_large")
+
+
 def test_a_repeated_idempotency_key_gives_the_first_result(server, client, shelf, source):
     def send(sender, text):
         return sender.post("/v1/checks", json={"text": text}, headers={"Idempotency-Key": "17"})

@@ -38,7 +38,8 @@ def test_the_document_is_valid_and_each_body_has_an_example(schema):
     for methods in schema.raw_schema["paths"].values():
         for operation in methods.values():
             if body := operation.get("requestBody"):
-                assert body["content"]["application/json"]["example"]
+                described = body["content"]["application/json"]
+                assert described.get("example") or described["schema"]["examples"]
 
 
 def test_generated_requests_get_the_documented_answers(server, schema, shelf):

@@ -27,7 +27,7 @@ from gont.service.model import (
 from gont.service.running import Service
 from gont.web.bodies import documents_body
 from gont.web.dependencies import Admitted, Caller, Id, Serving
-from gont.web.openapi import answer, documented
+from gont.web.openapi import answer, answers, content, text_or_files
 from gont.web.problems import FailedForGood
 from search.report.model import Findings, Problem
 
@@ -97,14 +97,15 @@ class Listed(Struct):
     borrowed: float | None
 
 
-_RESULTS = {
-    200: ("A report; for an archive or several files, a result for each.", (CheckReport, Batch)),
-    202: ("Not finished: poll the Location.", Pending),
+_RESULTS = answers(CheckReport, Batch) | {
+    202: {"description": "Not finished: poll the Location.", "content": content(Pending)}
 }
 _EXAMPLE = {"text": EXAMPLE_TEXT, "name": "essay-17", "collections": ["main"]}
 
 
-@router.post("/checks", **documented(_RESULTS, CheckText, _EXAMPLE, CheckFiles))
+@router.post(
+    "/checks", responses=_RESULTS, openapi_extra=text_or_files(CheckText, _EXAMPLE, CheckFiles)
+)
 async def create_check(
     request: Request,
     service: Serving,
@@ -117,8 +118,8 @@ async def create_check(
     ] = None,
 ) -> Response:
     """Check a text, files or archives. Nothing is added to the index unless `store` says where."""
-    given, uploads = await documents_body(request, ticket, CheckText)
-    arguments = (ticket, key, given.order, uploads, idempotency_key or None)
+    body, uploads = await documents_body(request, CheckText)
+    arguments = (ticket, key, body.order, uploads, idempotency_key or None)
     if "respond-async" in prefer.lower():
         number = await run_in_threadpool(service.dispatcher.enqueue, *arguments)
         return _pending(number, Status.QUEUED, {"Preference-Applied": "respond-async"})
@@ -127,7 +128,7 @@ async def create_check(
     )
 
 
-@router.get("/checks", **documented({200: ("Newest first.", list[Listed])}))
+@router.get("/checks", responses=answers(list[Listed]))
 def list_checks(
     service: Serving,
     key: Caller,
@@ -143,7 +144,7 @@ def list_checks(
     )
 
 
-@router.get("/checks/{id}", **documented(_RESULTS))
+@router.get("/checks/{id}", responses=_RESULTS)
 def get_check(
     id: Id, service: Serving, key: Caller, ticket: Admitted, offsets: Unit = None
 ) -> Response:
@@ -151,26 +152,24 @@ def get_check(
     return _outcome(service, ticket, service.queue.find(key, id), offsets)
 
 
-@router.delete("/checks/{id}", **documented({204: ("Deleted.", None)}))
-def delete_check(id: Id, service: Serving, key: Caller) -> Response:
+@router.delete("/checks/{id}", status_code=204)
+def delete_check(id: Id, service: Serving, key: Caller) -> None:
     """Forget a check with its reports, uploads and links. A stored paper stays in the index."""
     service.queue.delete(key, id)
-    return Response(status_code=204)
 
 
 @router.post(
-    "/findings",
-    **documented({200: ("One for each collection.", list[Findings])}, CheckText, _EXAMPLE),
+    "/findings", responses=answers(list[Findings]), openapi_extra=text_or_files(CheckText, _EXAMPLE)
 )
 async def find_matches(
     request: Request, service: Serving, key: Caller, ticket: Admitted
 ) -> Response:
     """What another Gont asks of this one: matches, without any source's text. Nothing is kept."""
-    given, _ = await documents_body(request, ticket, CheckText)
-    if given.text is None or given.store or given.webhook:
+    body, _ = await documents_body(request, CheckText)
+    if body.text is None or body.store or body.webhook:
         raise GontError("bad_request", "Send a `text`, without `store` and `webhook`.")
     find = service.checker.findings
-    return answer(await run_in_threadpool(find, ticket, key, given.text, given.order))
+    return answer(await run_in_threadpool(find, ticket, key, body.text, body.order))
 
 
 def _pending(number: str, status: Status, headers: dict[str, str]) -> Response:

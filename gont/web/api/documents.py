@@ -13,7 +13,7 @@ from gont.service.submitters import handed_in
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
 from gont.web.bodies import documents_body
 from gont.web.dependencies import Admitted, Caller, Serving
-from gont.web.openapi import answer, documented
+from gont.web.openapi import answer, answers, text_or_files
 from indexer.contract import MAIN
 from search.report.model import Problem
 
@@ -56,7 +56,7 @@ class GivenCollection(Struct):
     last_added: str | None = None
 
 
-@router.get("/collections", **documented({200: ("This key's.", list[GivenCollection])}))
+@router.get("/collections", responses=answers(list[GivenCollection]))
 def list_collections(service: Serving, key: Caller) -> Response:
     """The collections that this key was given, and how fresh they are."""
     scope = service.checker.collections_of(key)
@@ -71,17 +71,19 @@ _EXAMPLE = {"collection": "main", "name": "Roofs", "text": EXAMPLE_TEXT, "date":
 
 
 @router.post(
-    "/documents", **documented({200: ("Durable.", Additions)}, AddText, _EXAMPLE, AddFiles)
+    "/documents",
+    responses=answers(Additions),
+    openapi_extra=text_or_files(AddText, _EXAMPLE, AddFiles),
 )
 async def add_documents(
     request: Request, service: Serving, key: Caller, ticket: Admitted
 ) -> Response:
     """Gate and index documents. Except for submitted work, this needs the role curate."""
-    given, uploads = await documents_body(request, ticket, AddText)
-    about = {name: getattr(given, name) for name in ("url", "title", "author", "date")}
+    body, uploads = await documents_body(request, AddText)
+    about = {name: getattr(body, name) for name in ("url", "title", "author", "date")}
     documents = service.checker.all_documents(ticket, uploads)
     results = await run_in_threadpool(
-        service.checker.add, ticket, key, given.collection, documents, about
+        service.checker.add, ticket, key, body.collection, documents, about
     )
     if len(results) == 1 and isinstance(results[0], Failure):
         raise GontError(results[0].code, results[0].message)
@@ -94,21 +96,19 @@ async def add_documents(
     return answer({"results": lines})
 
 
-@router.delete("/documents/{document}", **documented({204: ("Withdrawn.", None)}))
+@router.delete("/documents/{document}", status_code=204)
 def withdraw_document(
     document: DocumentId,
     service: Serving,
     key: Caller,
     reason: Annotated[str, Query(max_length=1000, examples=["The author asked"])] = "",
-) -> Response:
+) -> None:
     """Hide a document from checks, from the gate and from old reports' source views."""
     reason = reason or f"Withdrawn by the key {key.name}"
     withdraw(service.index, [document], reason, key, handed_in(service.engine, key, [document]))
-    return Response(status_code=204)
 
 
-@router.post("/documents/{document}/reinstate", **documented({204: ("It is back.", None)}))
-def reinstate_document(document: DocumentId, service: Serving, key: Caller) -> Response:
+@router.post("/documents/{document}/reinstate", status_code=204)
+def reinstate_document(document: DocumentId, service: Serving, key: Caller) -> None:
     """Undo a withdrawal. This needs the role curate."""
     reinstate(service.index, [document], key)
-    return Response(status_code=204)

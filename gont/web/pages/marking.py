@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from documents.layout import Rectangle, rectangles
 from documents.model import Document, Flag
+from documents.readers.pdf import page_sizes
 from gont.web.pages.i18n import translations_for
 from search.report.model import Block, Part, Report, SourceId
 
@@ -90,8 +91,6 @@ def marked_text(report: Report, document: Document, language: str) -> Markup:
 
 
 def marked_pages(report: Report, word_boxes: bytes, pdf: bytes) -> list[Page]:
-    from documents.readers.pdf import page_sizes
-
     pages = [Page(number, *size) for number, size in enumerate(page_sizes(pdf), 1)]
 
     def by_page(start: int, end: int) -> list[tuple[Page, list[Rectangle]]]:

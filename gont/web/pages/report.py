@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 
+from documents.readers.pdf import render_page
 from gont.actions.rights import Role
-from gont.service import work
 from gont.service.admission import Ticket
 from gont.service.check_queue import not_kept
 from gont.service.keys import Key
@@ -78,7 +78,7 @@ def passage(
 def picture(service: Serving, access: Reading, number: Annotated[int, Path(ge=1)]) -> Response:
     with service.admission.admit(access.client) as ticket:
         pdf = service.reports.pdf_of(access.key, access.report)
-        drawn = ticket.run(work.page_picture, pdf, number, _PICTURE_WIDTH)
+        drawn = ticket.run(render_page, pdf, number, _PICTURE_WIDTH)
     return Response(
         drawn, media_type="image/png", headers={"Cache-Control": "private, max-age=600"}
     )

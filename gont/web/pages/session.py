@@ -16,7 +16,7 @@ from gont.actions.rights import Role
 from gont.service.keys import Key
 from gont.service.model import Upload
 from gont.service.tokens import open_session
-from gont.web.bodies import form_parts, whole_body
+from gont.web.bodies import form_parts
 from gont.web.dependencies import Admitted, Serving, needs
 from gont.web.middleware import bearer_key
 from gont.web.pages.i18n import LANGUAGES, preferred_language
@@ -106,7 +106,7 @@ def require_same_site(request: Request) -> None:
 
 async def fields_posted(request: Request) -> ImmutableMultiDict[str, str]:
     require_same_site(request)
-    pairs = parse_qsl((await whole_body(request)).decode(errors="replace"))
+    pairs = parse_qsl((await request.body()).decode(errors="replace"))
     return ImmutableMultiDict([(name, storable(value)) for name, value in pairs])
 
 
@@ -135,11 +135,11 @@ async def _form(request: Request) -> Form:
     return _vouched(request, Form(await fields_posted(request), []))
 
 
-async def _form_with_files(request: Request, ticket: Admitted) -> Form:
+async def _form_with_files(request: Request, _: Admitted) -> Form:
     require_same_site(request)
     if not request.headers.get("content-type", "").startswith("multipart/"):
         return await _form(request)
-    pairs, files = await form_parts(request, ticket)
+    pairs, files = await form_parts(request)
     return _vouched(request, Form(ImmutableMultiDict(pairs), files))
 
 

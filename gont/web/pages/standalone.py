@@ -5,9 +5,9 @@ from pathlib import Path
 
 from base.workers import WorkerPool
 from documents.model import Document
+from documents.readers.pdf import render_page
 from gont.actions.rights import OPERATOR
 from gont.service.model import described
-from gont.service.work import page_picture
 from gont.web.pages.marking import marked_pages, marked_text
 from gont.web.pages.rendering import render
 from gont.web.pages.report_view import all_besides, report_values
@@ -36,7 +36,7 @@ def write_report(
         marked = [page.number for page in pages if page.highlights or page.flagged]
         wanted = [page.number for page in pages] if len(pages) <= _MOST_PICTURES else marked
         jobs = {
-            number: pool.submit(page_picture, document.pdf, number, seconds=_SECONDS)
+            number: pool.submit(render_page, document.pdf, number, 1000, seconds=_SECONDS)
             for number in wanted[:_MOST_PICTURES]
         }
         pictures = {number: _embedded(job.result()) for number, job in jobs.items()}
