@@ -19,7 +19,7 @@ _TABLE = {
         not_found unknown_document unknown_run unknown_schedule unknown_seed unknown_topic
     """,
     Handling(408): "body_timeout",
-    Handling(409): "idempotency_conflict",
+    Handling(409): "idempotency_conflict report_final",
     Handling(413): "body_too_large",
     Handling(415): "unsupported_media_type",
     # The request was understood, and cannot be carried out.
@@ -30,6 +30,7 @@ _TABLE = {
 
         bad_answer bad_edit bad_pair bad_range bad_report bad_request bad_webhook no_collections
         not_submitted refused remote_version text_or_file too_many_edits unknown_collection
+        unknown_edit
         unknown_source unknown_version
 
         already_running bad_budget bad_cron bad_edges bad_file bad_genre bad_keyword bad_language

@@ -1,19 +1,28 @@
 """The ways in: check a document against an index, or compare it with one other."""
 
+import dataclasses
+from functools import partial
+
 import numpy as np
 from msgspec.structs import asdict
 
 from base.errors import DocumentError
 from documents.model import Document
 from documents.text.tokeniser import split_words
-from indexer.contract import Index
+from indexer.contract import Collection, Index
 from indexer.fingerprints.hashes import distinct, shingles
+from search.alignment.aligner import Aligner
 from search.findings import search_collections
-from search.paper.subject import match_of, prepare
+from search.paper.subject import Checked, keywords_in, match_of, prepare
+from search.paper.templates import held_by_collections
 from search.report.joining import in_utf16, join
-from search.report.model import Comparison, Findings, Options, Report, Source, Subject
+from search.report.model import Comparison, Findings, Options, PartKind, Report, Source, Subject
+from search.report.stretches import Stretches
 from search.scope import scope_of
 from settings.check import CheckSettings
+
+_NOT_SEARCHED = (PartKind.TEMPLATE, PartKind.FIGURES)
+_SOURCES_OF_PARTS = 4
 
 
 def find(
@@ -21,9 +30,35 @@ def find(
 ) -> tuple[Subject, list[Findings]]:
     """What `join` needs, for a caller that has other findings to add."""
     collections, version = scope_of(index, options)
-    checked = prepare(document, options, settings)
+    templates = [each for each in collections if each.kind.value == "template"]
+    collections = [each for each in collections if each not in templates]
+    in_templates = partial(held_by_collections, index=index, templates=templates, version=version)
+    checked = prepare(document, options, settings, in_templates if templates else None)
     findings = search_collections(checked, index, collections, version) if collections else []
+    if collections and not any(each.error for each in findings):
+        _search_left_out_parts(checked, index, collections, version)
+    findings += [Findings(collection=each.name, index_version=str(version)) for each in templates]
     return checked.subject, findings
+
+
+def _search_left_out_parts(
+    checked: Checked, index: Index, collections: list[Collection], version: int
+) -> None:
+    """Notes how much of each part the sources hold: a copied bibliography is worth knowing of.
+
+    They are searched apart, so that a shared title page makes nothing a source of the prose.
+    """
+    parts = [part for part in checked.subject.excluded if part.kind not in _NOT_SEARCHED]
+    if not parts:
+        return
+    skipped = ~keywords_in(parts, checked.words)
+    settings = checked.settings.model_copy(update={"most_sources": _SOURCES_OF_PARTS})
+    aligner = Aligner(checked.words, skipped)
+    inside = dataclasses.replace(checked, skipped=skipped, aligner=aligner, settings=settings)
+    findings = search_collections(inside, index, collections, version)
+    held = Stretches((m.start, m.end) for each in findings for s in each.sources for m in s.matches)
+    for part in parts:
+        part.matched = round(held.size_inside(part.start, part.end) / (part.end - part.start), 3)
 
 
 def check(document: Document, index: Index, options: Options, settings: CheckSettings) -> Report:

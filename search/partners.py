@@ -11,7 +11,7 @@ import msgspec
 
 from base.errors import GontError
 from search.report.joining import from_elsewhere
-from search.report.model import Findings, Options, Problem
+from search.report.model import OPTIONAL_PARTS, Findings, Options, Problem
 from settings.section import MIB
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _ask(partner: Partner, text: str, options: Options, deadline: float) -> Find
         "text": text,
         "collections": [partner.collection] if partner.collection else None,
         "exclude_urls": options.exclude_urls,
-        "exclude_parts": options.exclude_parts,
+        "exclude_parts": [kind for kind in options.exclude_parts if kind in OPTIONAL_PARTS],
         "smallest_match": options.smallest_match,
         "author": options.author,
         "date": options.date,

@@ -24,6 +24,9 @@ class CheckSettings(Section):
     longest_quotation: int = Field(default=2000, ge=0)
     """Characters, about a page. Quotation marks around more do not make it cited."""
 
+    most_quoted: float = Field(default=0.3, ge=0, le=1)
+    """Share of a paper that quotations can make cited. Those past it count as borrowed."""
+
     most_sources: int = Field(default=2000, ge=1)
     """Documents of one collection aligned with one text. A report that needs more says so."""
 

@@ -172,10 +172,10 @@ def edit(
 
 
 def _options(kept: list[Part] | None, smallest_match: int | None, offsets: Unit) -> "Options":
-    from search.report.model import Options, PartKind
+    from search.report.model import OPTIONAL_PARTS, Options
 
     return Options(
-        exclude_parts=tuple(kind for kind in PartKind if kind not in (kept or ())),
+        exclude_parts=tuple(kind for kind in OPTIONAL_PARTS if kind not in (kept or ())),
         smallest_match=smallest_match,
         offsets="utf16" if offsets is Unit.utf16 else "codepoints",
     )

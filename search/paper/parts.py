@@ -1,26 +1,21 @@
-"""The parts of a paper that are not its author's prose: title page, contents and bibliography.
+"""The parts of a paper that are not its author's prose, such as the title page or the contents.
 
-Whatever is left out escapes the check, so a heading alone is never enough: a part reaches only as
-far as its lines look the part.
+A heading alone is never enough: a part reaches only as far as its lines look the part, and any
+prose inside it is cut out and counts.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from documents.model import Document
+from search.paper.bibliography import HAN, LINES, describing_notes, list_end, lists_without_heading
+from search.paper.bibliography import HEADING as _BIBLIOGRAPHY
+from search.paper.forms import assignment_sheets, declarations
+from search.paper.prose import prose_in
 from search.report.model import Part, PartKind
+from search.report.stretches import Stretches
 
-_BIBLIOGRAPHY = r"""
-    (?:список|перечень)\s+(?:(?:использ|цитир|рекоменд|основн)\w+\s+)?
-        (?:информационных\s+|литературных\s+)?(?:литературы|источников)
-        (?:\s+и\s+(?:использ\w+\s+)?(?:литературы|источников|интернет.ресурсов))?
-    | (?:(?:использ|цитир|рекоменд)\w+\s+)?(?:литература|источники)
-        (?:\s+и\s+(?:литература|источники))?
-    | библиографи(?:я|ческий\s+список(?:\s+литературы)?|ческие\s+ссылки)
-    | (?:list\s+of\s+)?references?(?:\s+(?:list|cited|and\s+notes))? | (?:selected\s+)?bibliography
-    | (?:works|literature|sources)(?:\s+(?:cited|consulted))?
-    | (?:主要)?[参參]\s*考\s*(?:文\s*[献獻]|[书書]\s*目|[资資]\s*料)
-"""
 _CONTENTS = r"содержание | оглавление | (?:table\s+of\s+)?contents | 目\s*[录錄次]"
 _HEADINGS = re.compile(
     rf"""\n[^\S\n]{{0,80}}+(?:(?:\d[\d.]{{0,5}}|[IVX]{{1,4}}\b|[一二三四五六七八九十]{{1,2}}|\#+)[.)、]?)?+
@@ -28,21 +23,6 @@ _HEADINGS = re.compile(
     (?:[ \t\xa0　*】\]〕:：.\-–—]{{0,80}}+(?=[\r\n]|\Z)|[】\]:：\s]{{1,4}}(?=[\[［①]|1\.))""",
     re.VERBOSE | re.IGNORECASE,
 ).finditer
-_LINES = re.compile(r"\S[^\r\n\f]*").finditer
-
-_ENTRY_MARKS = re.compile(
-    r"""[,，.．(（:：–—/]\s?(?:1[6-9]|20)\d\d(?:[a-z]?\s?(?:[,，.．;)）:：(（]|$)|\s?г\.|年?[版第])
-    | \b[A-ZА-ЯЁ]\.(?:\s?[A-ZА-ЯЁ]\.|,) | [a-zа-я],?\ [A-ZА-ЯЁ]\.\ | \b(?:М|СПб|Л)\.\s?[:,]
-    | // | www\. | №
-    | \b(?:URL|ISBN|DOI|doi|[Vv]ol|[Ee]ds?|pp|pages|et\ al|Press|Proceedings|Journal)\b
-    | \b[СсCPpТ]\.\s?\d | \d\s?[сc]\. | \d[-–]\d+\. | \[[A-Z/]{1,5}\] | 出版社 | 》[,，]
-    | Электронный\ ресурс | Режим\ доступа | дата\ обращения | Retrieved | Accessed""",
-    re.VERBOSE,
-).findall
-_NUMBERED = re.compile(r"[\[［〔(（]?\d{1,3}[\]］〕.)）．、]|[①-⑳•]").match
-_HAN = re.compile("[\u3400-\u9fff]").findall
-_MARK_WORTH, _NUMBER_WORTH, _MOST_GAIN, _MOST_LOSS = 70, 40, 100, 350
-"""In characters: a bibliography goes on while its marks pay for the length of its lines."""
 
 _PAGE_NUMBER = re.compile(r"[\s.…·_]\(?(?:\d{1,4}|[ivx]{1,5})\)?\s*$").search
 _CLOSING_ENTRY = re.compile(
@@ -50,6 +30,7 @@ _CLOSING_ENTRY = re.compile(
     re.VERBOSE | re.IGNORECASE,
 ).search
 _PROSE = re.compile(r"[a-zа-я]{4}[.!?](?:\s+[A-ZА-Я][a-zа-я ]|\s*$)|[。！？]").search
+_LETTER = re.compile(r"[^\W\d_]").search
 _LEADERS = re.compile(r"[.…·_\s]{3,}").sub
 _LONGEST_ENTRY = 200
 
@@ -72,41 +53,76 @@ _BODY_HEADING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 ).match
 _LONGEST_TITLE_PAGE = 2000
+_LETTERHEAD = 900
+"""Characters above an assignment's heading that may be its sheet's."""
 
 
-def find_parts(text: str) -> list[Part]:
+def find_parts(document: Document) -> list[Part]:
     """In order and without overlaps."""
-    parts = [Part(PartKind.TITLE_PAGE, 0, end)] if (end := _title_page_end(text)) else []
+    text, notes = document.text, describing_notes(document.text, document.notes)
+    # Readers put the notes last, where a bibliography would run on into them.
+    body_end = min((note.start for note in document.notes), default=len(text))
+    body_end = body_end if 2 * body_end > len(text) else len(text)
+    sworn = [Part(PartKind.DECLARATION, *span) for span in declarations(text[:body_end])]
+    front = [Part(PartKind.ASSIGNMENT, *span) for span in assignment_sheets(text)]
+    if end := _title_page_end(text):
+        front.insert(0, Part(PartKind.TITLE_PAGE, 0, min([end, *(each.start for each in front)])))
+        if front[1:] and front[1].start - front[0].end < _LETTERHEAD:
+            front[1].start = front[0].end
+    listed = apart([*sworn, *front, *_under_headings(text, body_end)])
+    bare = [
+        Part(PartKind.BIBLIOGRAPHY, *span)
+        for gap in Stretches((each.start, each.end) for each in listed).outside(0, body_end)
+        for span in lists_without_heading(text, *gap)
+    ]
+    cut = [piece for part in (*listed, *bare) for piece in _without_prose(text, part)]
+    return joined(text, apart([*(Part(PartKind.FOOTNOTES, *span) for span in notes), *cut]))
+
+
+def apart(parts: Iterable[Part]) -> list[Part]:
+    """In the text's order. Where two overlap, the one given first keeps the text."""
+    taken, pieces = Stretches(), []
+    for part in parts:
+        for free in taken.outside(part.start, part.end):
+            taken.add(*free)
+            pieces.append(Part(part.kind, *free))
+    return sorted(pieces, key=lambda piece: piece.start)
+
+
+def joined(text: str, parts: Iterable[Part]) -> list[Part]:
+    """Neighbours of one kind become one, if no letter stands between them."""
+    whole: list[Part] = []
+    for part in parts:
+        if whole and whole[-1].kind is part.kind and not _LETTER(text, whole[-1].end, part.start):
+            whole[-1].end = part.end
+        elif text[part.start : part.end].strip():
+            whole.append(part)
+    return whole
+
+
+def _under_headings(text: str, body_end: int) -> Iterator[Part]:
     # With a line end put first, a heading on the first line is like any other.
-    headings = list(_HEADINGS("\n" + text.replace("\f", "\n")))
+    headings, done = list(_HEADINGS("\n" + text.replace("\f", "\n"))), 0
     for number, heading in enumerate(headings, 1):
-        start = heading.start()
-        if parts and start < parts[-1].end:
+        if (start := heading.start()) < done:
             continue
         if heading["bibliography"]:
             limit = headings[number].start() if number < len(headings) else len(text)
-            lines = _LINES(text, heading.end() - 1, limit)
-            kind, end = PartKind.BIBLIOGRAPHY, _bibliography_end(lines)
+            limit = min(limit, body_end) if start < body_end else limit
+            kind, end = PartKind.BIBLIOGRAPHY, list_end(text, heading.end() - 1, limit)
         else:
-            kind, end = PartKind.CONTENTS, _contents_end(_LINES(text, heading.end() - 1))
+            kind, end = PartKind.CONTENTS, _contents_end(LINES(text, heading.end() - 1))
         if end:
-            parts.append(Part(kind, start, end))
-    return parts
+            done = end
+            yield Part(kind, start, end)
 
 
-def _bibliography_end(lines: Iterator[re.Match[str]]) -> int:
-    end = marks = balance = 0
-    for line in lines:
-        found = len(_ENTRY_MARKS(line[0]))
-        is_numbered = bool(_NUMBERED(line[0]))
-        marks += found
-        worth = found * _MARK_WORTH + _NUMBER_WORTH * is_numbered
-        balance += min(worth - len(line[0]) - len(_HAN(line[0])), _MOST_GAIN)
-        if balance < -_MOST_LOSS:
-            break
-        if balance >= 0 and (found or is_numbered) and marks > 1:
-            end, balance = line.end(), 0
-    return end
+def _without_prose(text: str, part: Part) -> list[Part]:
+    if part.kind is PartKind.DECLARATION:
+        return [part]
+    rest = Stretches(prose_in(text, part.start, part.end)).outside(part.start, part.end)
+    is_mostly_prose = 3 * sum(end - start for start, end in rest) < part.end - part.start
+    return [] if is_mostly_prose else [Part(part.kind, *span) for span in rest]
 
 
 def _contents_end(lines: Iterator[re.Match[str]]) -> int:
@@ -133,9 +149,9 @@ def _contents_end(lines: Iterator[re.Match[str]]) -> int:
 def _title_page_end(text: str) -> int:
     cues: set[int] = set()
     end = lines = size = 0
-    for count, line in enumerate(islice(_LINES(text, 0, _LONGEST_TITLE_PAGE), 60), 1):
+    for count, line in enumerate(islice(LINES(text, 0, _LONGEST_TITLE_PAGE), 60), 1):
         words = line[0].rstrip()
-        width = len(words) + len(_HAN(words))
+        width = len(words) + len(HAN(words))
         if width > 250 or _BODY_HEADING(words) or (width > 60 and _PROSE(words)):
             break
         size += width

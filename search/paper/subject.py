@@ -1,6 +1,7 @@
 """A document made ready to be checked, and what of an alignment with it counts as evidence."""
 
 from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +15,24 @@ from search.alignment.aligner import Aligner
 from search.alignment.passages import Passage
 from search.alignment.sides import Ints, Mask
 from search.candidates.stock import stock_anywhere
-from search.paper.parts import find_parts
+from search.paper.figures import rows_of_figures
+from search.paper.parts import apart, find_parts, joined
 from search.paper.quotations import find_quotations
-from search.report.model import Closeness, Match, Options, Subject
+from search.paper.references import find_references
+from search.paper.templates import held_by_file, template_stretches
+from search.report.model import Closeness, Match, Options, Part, PartKind, Subject
 from settings.check import CheckSettings
 
 _FEWEST_SCORED = 10
 """Keywords. If leaving parts out would leave fewer, all is checked, lest it score as original."""
 _FEWEST_IN_PASSAGE, _FEWEST_QUOTED = 3, 6
+_ALWAYS_QUOTABLE = 1000
+"""Characters. A short essay may well be built around one or two quotations."""
+_OPTION = {
+    PartKind.ASSIGNMENT: PartKind.TITLE_PAGE,
+    PartKind.DECLARATION: PartKind.TITLE_PAGE,
+    PartKind.FOOTNOTES: PartKind.BIBLIOGRAPHY,
+}
 _UNUSUAL_SHARE = 0.4
 """A short passage with less of its shared words outside stock phrases is boilerplate."""
 
@@ -74,17 +85,30 @@ class Checked:
         )
 
 
-def prepare(document: Document, options: Options, settings: CheckSettings) -> Checked:
-    """Raises a `DocumentError` for a text that is too short, or a date that is none."""
+def prepare(
+    document: Document,
+    options: Options,
+    settings: CheckSettings,
+    in_templates: Callable[[Words], Mask] | None = None,
+) -> Checked:
+    """Raises a `DocumentError` for a text that is too short, or a date that is none.
+
+    `in_templates` tells which of a text's shingles a template collection holds.
+    """
     text, words = document.text, split_words(document.text)
     words.require_enough()
-    parts = [part for part in find_parts(text) if part.kind in options.exclude_parts]
-    skipped = np.zeros(len(words.hashes), np.bool_)
-    for part in parts:
-        first, last = words.starts.searchsorted(np.array((part.start, part.end), np.int32))
-        skipped[first:last] = True
-    if parts and len(skipped) - np.count_nonzero(skipped) < _FEWEST_SCORED:
-        parts, skipped[:] = [], False
+    found = find_parts(document)
+    parts = [part for part in found if _OPTION.get(part.kind, part.kind) in options.exclude_parts]
+    if parts and np.count_nonzero(~keywords_in(parts, words)) < _FEWEST_SCORED:
+        parts = []
+    held = [in_templates(words)] if in_templates else []
+    held += [held_by_file(words, options.template)] if options.template else []
+    for stretch in template_stretches(text, words, np.any(held, axis=0)) if held else ():
+        parts.append(Part(PartKind.TEMPLATE, *stretch))
+    parts += [Part(PartKind.FIGURES, *row) for row in rows_of_figures(text, words)]
+    parts = joined(text, apart(parts))
+    skipped, references = keywords_in(parts, words), find_references(document, words, found)
+    scored = len(text) - sum(part.end - part.start for part in parts)
     date = options.date or (document.date if document.date_is_stated else None)
     subject = Subject(
         name=document.name,
@@ -94,11 +118,21 @@ def prepare(document: Document, options: Options, settings: CheckSettings) -> Ch
         date=iso_date(date) if date else None,
         flags=find_disguises(document),
         excluded=parts,
-        quotations=find_quotations(text, words, document.note_marks, settings.longest_quotation),
+        quotations=find_quotations(document, words, references, settings.longest_quotation),
+        references=references,
+        most_quoted=max(int(settings.most_quoted * scored), _ALWAYS_QUOTABLE),
         unread_pages=list(document.unread_pages),
     )
     stock, aligner = stock_anywhere(words), Aligner(words, skipped)
     return Checked(text, words, subject, skipped, stock, aligner, options, settings)
+
+
+def keywords_in(parts: Sequence[Part], words: Words) -> Mask:
+    inside = np.zeros(len(words.hashes), np.bool_)
+    for part in parts:
+        first, last = words.starts.searchsorted(np.array((part.start, part.end), np.int32))
+        inside[first:last] = True
+    return inside
 
 
 def match_of(passage: Passage) -> Match:

@@ -3,24 +3,24 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from operator import itemgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from search.report.edits import Decisions, standing_edits
 from search.report.model import (
     Block,
     Closeness,
-    Edit,
     Kind,
     Match,
     Quotation,
     Report,
     Source,
-    SourceId,
 )
 from search.report.provenance import is_after
+from search.report.stretches import Stretches
 
 AnyReport = TypeVar("AnyReport", bound=Report)
 
@@ -34,21 +34,20 @@ _MARGIN = 60
 
 def credited(report: AnyReport) -> AnyReport:
     """The report with its blocks and shares worked out from its sources' matches and its edits."""
-    edits: dict[SourceId, list[Edit]] = {}
-    for edit in report.edits:
-        edits.setdefault(edit.source, []).append(edit)
-    blocks = _assign(report, edits)
+    edits = standing_edits(report)
+    decisions = Decisions(edits)
+    blocks = _assign(report, decisions)
 
-    excluded = _Taken([(part.start, part.end) for part in report.excluded])
+    excluded = Stretches([(part.start, part.end) for part in report.excluded])
     scored = max(excluded.size_outside(0, report.length), 1)
     of_kind, of_source = dict.fromkeys(Kind, 0), {source.id: 0 for source in report.sources}
     for block in blocks:
         of_kind[block.kind] += block.end - block.start
-        of_source[block.source] += block.end - block.start
+        of_source[block.source] += (block.end - block.start) * (block.kind is not Kind.LATER)
     sources = [
         replace(
             source,
-            off=_is_off(edits.get(source.id, [])),
+            off=source.id in decisions.off,
             share_in_report=round(of_source[source.id] / scored, 6),
             share_in_text=source.share_in_text
             or round(
@@ -58,44 +57,35 @@ def credited(report: AnyReport) -> AnyReport:
         for source in report.sources
     ]
     sources.sort(key=lambda each: (-each.share_in_report, -each.share_in_text, _arrival(each)))
+    used = decisions.used()
+    copied_by_later = round(of_kind.pop(Kind.LATER) / scored, 6)
     shares = {kind.value: round(size / scored, 6) for kind, size in of_kind.items()}
     original = round(1 - sum(of_kind.values()) / scored, 6)
-    return replace(report, sources=sources, blocks=blocks, original=original, **shares)
+    return replace(
+        report,
+        sources=sources,
+        blocks=[block for block in blocks if block.kind is not Kind.LATER],
+        later_blocks=[block for block in blocks if block.kind is Kind.LATER],
+        copied_by_later=copied_by_later,
+        original=original,
+        edits=[edit for edit in edits if edit.id in used],
+        idle_edits=[edit for edit in edits if edit.id not in used],
+        **shares,
+    )
 
 
-class _Taken:
-    """Ranges that do not overlap, in order."""
-
-    def __init__(self, ranges: Sequence[tuple[int, int]]) -> None:
-        self._starts, self._ends = [start for start, _ in ranges], [end for _, end in ranges]
-
-    def outside(self, start: int, end: int) -> list[tuple[int, int]]:
-        free = []
-        for at in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):
-            if start < self._starts[at]:
-                free.append((start, self._starts[at]))
-            start = self._ends[at]
-        return [*free, (start, end)] if start < end else free
-
-    def size_outside(self, start: int, end: int) -> int:
-        return sum(high - low for low, high in self.outside(start, end))
-
-    def add(self, start: int, end: int) -> None:
-        at = bisect_left(self._starts, start)
-        self._starts.insert(at, start)
-        self._ends.insert(at, end)
-
-
-def _assign(report: Report, edits: dict[SourceId, list[Edit]]) -> list[Block]:
+def _assign(report: Report, decisions: Decisions) -> list[Block]:
     """Give each character to the first match that holds it, in the order of their claims."""
+    is_edited = bool(report.edits or report.idle_edits)
+    kinds = {source.id: _kind_of(source) for source in report.sources}
     live = [
         (source, part)
         for source in report.sources
         for match in source.matches
-        for part in (_switched_on(match, edits[source.id]) if source.id in edits else (match,))
+        for part in (_switched_on(source, match, decisions) if is_edited else (match,))
     ]
-    hosts = _Hosts([match for source, match in live if source.kind is Kind.BORROWED])
-    own = [source for source in report.sources if source.kind is Kind.OWN]
+    hosts = _Hosts([match for source, match in live if kinds[source.id] is Kind.BORROWED])
+    own = [source for source in report.sources if kinds[source.id] is Kind.OWN]
     standing = {
         source.id: (
             _seniority(source, own),
@@ -105,13 +95,13 @@ def _assign(report: Report, edits: dict[SourceId, list[Edit]]) -> list[Block]:
         for source in report.sources
     }
 
-    def claim(entry: tuple[Source, Match]) -> tuple[float, bool, float, object]:
+    def claim(entry: tuple[Source, Match]) -> tuple[bool, float, float, object]:
         source, match = entry
         tier, worth, arrival = standing[source.id]
         if source.kind is Kind.CITED:
             tier = math.inf if hosts.enclose(match.start, match.end, match.start, match.end) else -1
         worth += match.similarity + _SIZE_WORTH * math.log(match.end - match.start + 1)
-        return tier, source.later, -worth, arrival
+        return kinds[source.id] is Kind.LATER, tier, -worth, arrival
 
     quotations = [
         each
@@ -121,21 +111,46 @@ def _assign(report: Report, edits: dict[SourceId, list[Edit]]) -> list[Block]:
             each.start, each.end, series[0].sentence_start, series[-1].sentence_end
         )
     ]
-    taken, blocks = _Taken([(part.start, part.end) for part in report.excluded]), []
+    referenced = Stretches((each.sentence_start, each.sentence_end) for each in report.references)
+    taken, blocks = Stretches([(part.start, part.end) for part in report.excluded]), []
     for source, match in sorted(live, key=claim):
         for free in taken.outside(match.start, match.end):
             start, end = _supported(match, *free)
             if end - start >= min(_SLIVER, match.end - match.start):
                 taken.add(start, end)
-                quoted = quotations if source.kind is Kind.BORROWED else []
+                kind = kinds[source.id]
+                parts = _with_quotations(
+                    start, end, kind, quotations if kind is Kind.BORROWED else []
+                )
+                if is_edited:
+                    parts = [e for part in parts for e in decisions.relabelled(source.id, *part)]
                 blocks += [
                     Block(
-                        source.id, kind, low, high, *_in_source(match, low, high), match.closeness
+                        source.id,
+                        kind,
+                        low,
+                        high,
+                        *_in_source(match, low, high),
+                        match.closeness,
+                        referenced.size_inside(low, high) >= min(_SLIVER, high - low),
                     )
-                    for part in _with_quotations(start, end, source.kind, quoted)
-                    for low, high, kind in _relabelled(*part, edits.get(source.id, []))
+                    for low, high, kind in parts
                 ]
     return sorted(blocks, key=lambda block: block.start)
+
+
+def _kind_of(source: Source) -> Kind:
+    """Release 0.1.0 also called a source later for the day on which it was first seen."""
+    is_later = source.later and source.date and source.kind is not Kind.CITED
+    return Kind.LATER if is_later else source.kind
+
+
+def _switched_on(source: Source, match: Match, decisions: Decisions) -> Iterator[Match]:
+    for start, end in decisions.counted(source.id, match):
+        is_remnant = end - start < min(_SLIVER, match.end - match.start)
+        low, high = _in_source(match, start, end)
+        if not is_remnant:
+            yield replace(match, start=start, end=end, source_start=low, source_end=high)
 
 
 def _in_series(quotations: list[Quotation]) -> list[list[Quotation]]:
@@ -199,18 +214,19 @@ def _further(one: Match, other: Match) -> Match:
 
 def _with_quotations(
     start: int, end: int, kind: Kind, quotations: list[Quotation]
-) -> Iterator[tuple[int, int, Kind]]:
+) -> list[tuple[int, int, Kind]]:
     """Quoted words are cited, and the words that bring them in are nobody's."""
     first = bisect_right(quotations, start, key=lambda quotation: quotation.end)
     last = bisect_left(quotations, end, key=lambda quotation: quotation.start)
-    rest = start
+    rest, parts = start, []
     for quotation in quotations[first:last]:
         if quotation.sentence_start - rest >= _SLIVER:
-            yield rest, quotation.sentence_start, kind
-        yield max(quotation.start, start), min(quotation.end, end), Kind.CITED
+            parts.append((rest, quotation.sentence_start, kind))
+        parts.append((max(quotation.start, start), min(quotation.end, end), Kind.CITED))
         rest = quotation.sentence_end
     if first >= last or end - rest >= _SLIVER:
-        yield rest, end, kind
+        parts.append((rest, end, kind))
+    return parts
 
 
 def _pieces_in(match: Match, start: int, end: int) -> list[tuple[int, int, int, int]]:
@@ -236,40 +252,3 @@ def _in_source(match: Match, start: int, end: int) -> tuple[int, int]:
         lows.append(low + max(start - left, 0) * (high - low) // max(right - left, 1))
         highs.append(high - max(right - end, 0) * (high - low) // max(right - left, 1))
     return min(lows), max(highs)
-
-
-def _decisions(start: int, end: int, edits: list[Edit]) -> list[tuple[int, int, str | None]]:
-    """Cut a range where the last of the edits that bear on it changes."""
-    inner = {
-        edge for edit in edits for edge in (edit.start, edit.end) if edge and start < edge < end
-    }
-    edges, stretches = [start, *sorted(inner), end], list[tuple[int, int, str | None]]()
-    for low, high in pairwise(edges):
-        action: str | None = None
-        for edit in edits:
-            if (edit.start or 0) <= low and high <= (edit.end or end):
-                action = edit.action
-        if stretches and stretches[-1][2] == action:
-            low = stretches.pop()[0]
-        stretches.append((low, high, action))
-    return stretches
-
-
-def _switched_on(match: Match, edits: list[Edit]) -> Iterator[Match]:
-    switches = [edit for edit in edits if edit.action in ("on", "off")]
-    stretches = _decisions(match.start, match.end, switches)
-    off = _Taken([each[:2] for each in stretches if each[2] == "off"])
-    for start, end in off.outside(match.start, match.end):
-        low, high = _in_source(match, start, end)
-        yield replace(match, start=start, end=end, source_start=low, source_end=high)
-
-
-def _relabelled(start: int, end: int, kind: Kind, edits: list[Edit]) -> list[tuple[int, int, Kind]]:
-    labels = [edit for edit in edits if edit.action not in ("on", "off")]
-    stretches = _decisions(start, end, labels) if labels else [(start, end, None)]
-    return [(low, high, Kind(action) if action else kind) for low, high, action in stretches]
-
-
-def _is_off(edits: list[Edit]) -> bool:
-    switches = [e.action for e in edits if e.action == "on" or (e.action, e.start) == ("off", None)]
-    return switches[-1:] == ["off"]

@@ -1,8 +1,9 @@
 """From findings to a report, and from a report to an edited one. Nothing here searches."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -11,17 +12,21 @@ from msgspec.structs import asdict, replace
 from base.errors import DocumentError, GontError
 from documents.model import Flag
 from search.report.credit import AnyReport, credited
+from search.report.edits import placed, standing_edits, with_edit
 from search.report.model import (
     Comparison,
     Edit,
     Findings,
+    Kind,
     Match,
     Options,
+    PartKind,
     Problem,
     Report,
     SourceId,
     Subject,
 )
+from search.report.stretches import Stretches
 
 SOUND_LENGTH = 1000
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]").finditer
@@ -50,9 +55,13 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
         pages = ", ".join(map(str, subject.unread_pages))
         message = f"These pages are pictures and were not read: {pages}. Tesseract can read them."
         warnings.append(Problem("unread_pages", message))
-    if subject.length < SOUND_LENGTH:
+    left_out = Stretches((part.start, part.end) for part in subject.excluded)
+    if left_out.size_outside(0, subject.length) < SOUND_LENGTH:
         message = f"A text under {SOUND_LENGTH:,} characters is a weak basis for a judgement."
         warnings.append(Problem("weak_basis", message))
+    if any(part.kind is PartKind.FIGURES for part in subject.excluded):
+        message = "Tables of figures were not compared with any source, and are in no share."
+        warnings.append(Problem("figures_not_compared", message))
     report = Report(
         **asdict(subject),
         index_version=findings[0].index_version if findings else None,
@@ -62,6 +71,7 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
             for each in findings
             for source in each.sources
             if not each.error and source.id not in options.exclude_sources
+            if any(left_out.outside(match.start, match.end) for match in source.matches)
         ],
         collections=[each.collection for each in findings if not each.error],
         missing_collections=list(failed),
@@ -69,7 +79,27 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
         since=None if options.since is None else str(options.since),
         warnings=warnings,
     )
-    return credited(report)
+    return credited(_within_quotation_limit(report))
+
+
+def _within_quotation_limit(report: Report) -> Report:
+    """Quotations that match a source are cited, from the first on, until their sum is used up."""
+    if not report.quotations or report.most_quoted is None:
+        return report
+    sources = [each for each in report.sources if each.kind is Kind.BORROWED and not each.later]
+    matched = Stretches((match.start, match.end) for each in sources for match in each.matches)
+    sums = list(accumulate(matched.size_inside(each.start, each.end) for each in report.quotations))
+    if sums[-1] <= report.most_quoted:
+        return report
+    message = (
+        f"Quotations from the sources take {sums[-1]:,} characters, and the limit for this text "
+        f"is {report.most_quoted:,}. Those past it count as borrowed."
+    )
+    return replace(
+        report,
+        quotations=report.quotations[: bisect_right(sums, report.most_quoted)],
+        warnings=[*report.warnings, Problem("too_many_quotations", message)],
+    )
 
 
 def from_elsewhere(findings: Sequence[Findings], name: str) -> Findings:
@@ -102,19 +132,20 @@ def parse_report(written: str | bytes) -> Report:
     return report
 
 
-def edit_report(report: AnyReport, edits: Sequence[Edit]) -> AnyReport:
-    """The report after these further edits. A later edit overrules an earlier one."""
-    ids = {str(source.id): source.id for source in report.sources}
-    for edit in edits:
-        if str(edit.source) not in ids:
-            raise GontError("unknown_source", f"This report has no source {edit.source}.")
-        is_whole = edit.start is None and edit.end is None
-        is_range = edit.start is not None and 0 <= edit.start < (edit.end or 0) <= report.length
-        if not (is_whole or is_range):
-            message = f"Give a block's start and end, in that order, from 0 to {report.length}."
-            raise GontError("bad_range", message)
-    added = [replace(edit, source=ids[str(edit.source)]) for edit in edits]
-    return credited(replace(report, edits=[*report.edits, *added]))
+def edit_report(report: AnyReport, edits: Sequence[Edit], undo: Sequence[int] = ()) -> AnyReport:
+    """The report without the edits whose ids are in `undo`, and with these further ones.
+
+    A later edit overrules an earlier one. A new edit that changes nothing is not kept.
+    """
+    standing = standing_edits(report)
+    for number in sorted({*undo} - {edit.id for edit in standing}):
+        raise GontError("unknown_edit", f"This report has no edit {number}.")
+    last = max((edit.id or 0 for edit in standing), default=0)
+    standing = [edit for edit in standing if edit.id not in undo]
+    for number, edit in enumerate(edits, last + 1):
+        standing = with_edit(standing, placed(edit, report, number))
+    report = credited(replace(report, edits=standing, idle_edits=[]))
+    return replace(report, idle_edits=[e for e in report.idle_edits if (e.id or 0) <= last])
 
 
 def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | None]) -> AnyReport:
@@ -126,7 +157,7 @@ def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | No
     }
 
     def moved(record: Any, source: SourceId | None = None) -> Any:
-        places = here, here if source is None else there[source]
+        places = here, here if source is None else there.get(source, [])
         changes: dict[str, Any] = {
             name: at + bisect_left(places["source" in name], at)
             for name, at in asdict(record).items()
@@ -137,7 +168,12 @@ def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | No
                 tuple(at + bisect_left(places[field // 2], at) for field, at in enumerate(piece))
                 for piece in record.pieces
             ]
+        if isinstance(record, Edit):
+            changes["stretches"] = tuple(map(moved_span, record.stretches))
         return replace(record, **changes)
+
+    def moved_span(span: tuple[int, int]) -> tuple[int, int]:
+        return span[0] + bisect_left(here, span[0]), span[1] + bisect_left(here, span[1])
 
     return replace(
         report,
@@ -154,7 +190,15 @@ def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | No
         ],
         excluded=list(map(moved, report.excluded)),
         quotations=list(map(moved, report.quotations)),
+        references=list(map(moved, report.references)),
+        later_blocks=[moved(block, block.source) for block in report.later_blocks],
+        peers=[
+            replace(peer, passages=[moved(each, "peer") for each in peer.passages])
+            for peer in report.peers
+        ],
+        likely_template=list(map(moved_span, report.likely_template)),
         edits=list(map(moved, report.edits)),
+        idle_edits=list(map(moved, report.idle_edits)),
     )
 
 

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     BORROWED = "borrowed"
     CITED = "cited"
     OWN = "own"
+    LATER = "later"
+    """Only a later source holds it. Such blocks are listed apart, and count as original."""
 
 
 class Closeness(StrEnum):
@@ -30,16 +32,31 @@ class PartKind(StrEnum):
     TITLE_PAGE = "title_page"
     CONTENTS = "contents"
     BIBLIOGRAPHY = "bibliography"
+    ASSIGNMENT = "assignment"
+    DECLARATION = "declaration"
+    FOOTNOTES = "footnotes"
+    """Those that only describe a source."""
+    TEMPLATE = "template"
+    FIGURES = "figures"
+    """Rows of numbers, which are not compared."""
+
+
+OPTIONAL_PARTS = (PartKind.TITLE_PAGE, PartKind.CONTENTS, PartKind.BIBLIOGRAPHY)
+"""The bound-in forms go with the title page, and footnotes with the bibliography."""
 
 
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     collections: tuple[str, ...] | None = None
     """None for all. No other collection shows in the report or sways it."""
+    exclude_collections: tuple[str, ...] = ()
+    """All but these: unlike a list in `collections`, it takes in those that are added later."""
     exclude_sources: tuple[SourceId, ...] = ()
     """Ids or names of documents."""
     exclude_urls: tuple[str, ...] = ()
     """Pages, or whole sites and folders."""
-    exclude_parts: tuple[PartKind, ...] = tuple(PartKind)
+    exclude_parts: tuple[PartKind, ...] = OPTIONAL_PARTS
+    template: str | None = None
+    """The text of a form, which is left out of the score."""
     smallest_match: int | None = None
     """In words; None for the setting."""
     author: str | None = None
@@ -80,7 +97,7 @@ class Source(Struct, kw_only=True):
     """Of publication."""
     first_seen: str | None = None
     later: bool = False
-    """Its date, or without one the day it was first seen, is after the checked document's."""
+    """Its date is known, and is after the checked document's."""
     kind: Kind = Kind.BORROWED
     """What its matches are, before quotations and edits."""
     off: bool = False
@@ -97,12 +114,40 @@ class Block(Struct, gc=False):
     source_start: int
     source_end: int
     closeness: Closeness
+    has_reference: bool = False
+    """One of its sentences refers to the bibliography or to a footnote."""
 
 
 class Part(Struct, gc=False):
     kind: PartKind
     start: int
     end: int
+    matched: float = 0.0
+    """The share of it that some source holds. It is in no score."""
+
+
+class Reference(Struct, gc=False):
+    """A mark that leads to an entry of the bibliography or to a footnote, and its sentence."""
+
+    start: int
+    end: int
+    sentence_start: int
+    sentence_end: int
+
+
+class Peer(Struct, kw_only=True):
+    """Another paper of the batch that shares text with this one. Nobody knows who copied."""
+
+    name: str
+    share: float
+    """Of this paper's scored text."""
+    position: int
+    """Its place among the batch's results, from 1."""
+    author: str | None = None
+    document: int | None = None
+    """Its id in the index, if the batch was stored."""
+    passages: list[Match] = []
+    """The source offsets are in the other paper's text."""
 
 
 class Quotation(Struct, gc=False):
@@ -115,12 +160,16 @@ class Quotation(Struct, gc=False):
 
 
 class Edit(Struct, frozen=True, forbid_unknown_fields=True):
-    """An examiner's decision on a source or, with `start` and `end`, on one of its blocks."""
+    """An examiner's decision on a source or, with `start` and `end`, on a stretch of the text."""
 
-    source: SourceId
+    source: SourceId | None
     action: Literal["off", "on", "borrowed", "cited", "own"]
     start: int | None = None
     end: int | None = None
+    id: int | None = None
+    """Given by Gont, to undo it by."""
+    stretches: tuple[tuple[int, int], ...] = ()
+    """Given by Gont: the text that the source held when it was relabelled as a whole."""
 
 
 class Problem(Struct, frozen=True):
@@ -149,6 +198,9 @@ class Subject(Struct, kw_only=True):
     flags: list[Flag] = []
     excluded: list[Part] = []
     quotations: list[Quotation] = []
+    references: list[Reference] = []
+    most_quoted: int | None = None
+    """Characters that quotations can make cited, all together."""
     unread_pages: list[int] = []
 
 
@@ -163,6 +215,12 @@ class Report(Subject, kw_only=True):
     """Shares of the text outside `excluded`."""
     sources: list[Source] = []
     blocks: list[Block] = []
+    copied_by_later: float = 0.0
+    later_blocks: list[Block] = []
+    """Text that only later sources hold, and its share, which is a part of `original`."""
+    peers: list[Peer] = []
+    likely_template: list[tuple[int, int]] = []
+    """Text that most papers of the batch share."""
     collections: list[str] = []
     """Those that were searched."""
     missing_collections: list[str] = []
@@ -170,6 +228,8 @@ class Report(Subject, kw_only=True):
     since: str | None = None
     warnings: list[Problem] = []
     edits: list[Edit] = []
+    idle_edits: list[Edit] = []
+    """Kept, but without effect for now: their text is unmatched, or a later edit covers it."""
     offsets: Literal["codepoints", "utf16"] = "codepoints"
 
 

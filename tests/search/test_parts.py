@@ -1,5 +1,6 @@
 import pytest
 
+from documents.model import Document
 from search.paper.parts import find_parts
 from tests.search import texts
 
@@ -36,7 +37,10 @@ CONTENTS = (
 
 
 def parts_of(text):
-    return [(part.kind, text[part.start : part.end].strip()) for part in find_parts(text)]
+    return [
+        (part.kind, text[part.start : part.end].strip())
+        for part in find_parts(Document("paper", text))
+    ]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -51,9 +51,10 @@ def test_marks_cover_exactly_their_spans(pattern, blocks, flags):
 
 def test_only_edits_that_still_hold_are_listed():
     block, label = Edit(1, "off", 0, 9), Edit(1, "cited", 20, 30)
-    other = Edit(2, "off", 0, 9)
+    other = Edit(2, "off", 10, 19)
     report = Report(name="a", length=40, edits=[block, label, other, Edit(1, "off"), Edit(1, "on")])
-    assert report_values(report, Document("a", ""))["decisions"] == [label, other]
+    listed = report_values(report, Document("a", ""))["decisions"]
+    assert [(edit.id, edit.start) for edit in listed] == [(1, 0), (2, 20), (3, 10)]
 
 
 def test_russian_has_every_sentence_of_the_templates_and_no_other():

@@ -59,7 +59,9 @@ def edit_report(
     key: Caller,
     ticket: Admitted,
     body: Annotated[
-        Editing, Body(default_factory=Editing, examples=[{"edits": [{"source": 17, "action": "off"}]}])],
+        Editing,
+        Body(default_factory=Editing, examples=[{"edits": [{"source": 17, "action": "off"}]}]),
+    ],
     offsets: Unit = None,
 ) -> Response:
     """Switch a source or a block off or on, or change its kind. Nothing is searched again."""

@@ -17,7 +17,7 @@ from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_text
 from gont.web.pages.report_view import all_besides, report_values
 from gont.web.pages.session import Form, InSession, Posted, PostedFiles, Session, go_to, pages_for
-from search.report.model import PartKind
+from search.report.model import OPTIONAL_PARTS
 
 router = pages_for(Role.CHECK)
 
@@ -86,7 +86,7 @@ def _values(service: Service, key: Key, form: Form, skip: int = 0) -> dict[str, 
     latest = service.queue.latest(key, _LISTED + 1, skip)
     return {
         "scope": service.checker.collections_of(key),
-        "part_kinds": list(PartKind),
+        "part_kinds": OPTIONAL_PARTS,
         "form": form,
         "latest": latest[:_LISTED],
         "older": skip + _LISTED if len(latest) > _LISTED else None,

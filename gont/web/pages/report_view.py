@@ -11,7 +11,8 @@ from gont.service.evidence import Hidden, Passage, evidence_of, source_named
 from gont.service.model import CheckReport
 from gont.web.pages.marking import source_numbers
 from indexer.contract import Index
-from search.report.model import Block, Edit, Match, Report, Source, SourceId
+from search.report.edits import standing_edits
+from search.report.model import Block, Match, Report, Source, SourceId
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ def report_values(report: CheckReport, document: Document) -> dict[str, object]:
         "numbers": source_numbers(report),
         "first_places": {source: found[0].start for source, found in places.items() if found},
         "flags": Counter(flag.kind for flag in report.flags),
-        "decisions": _decisions(report),
+        "decisions": [edit for edit in standing_edits(report) if edit not in report.idle_edits],
         "has_pages": bool(document.word_boxes),
     }
 
@@ -69,14 +70,3 @@ def _places(report: Report) -> dict[SourceId, list[Block | Match]]:
     for block in report.blocks:
         blocks[block.source].append(block)
     return {source.id: blocks[source.id] or [*source.matches[:1]] for source in report.sources}
-
-
-def _decisions(report: Report) -> list[Edit]:
-    """The edits that no later one has taken back."""
-    last: dict[tuple[SourceId, bool], dict[tuple[int | None, ...], Edit]] = {}
-    for edit in report.edits:
-        by_range = last.setdefault((edit.source, edit.action in ("on", "off")), {})
-        if edit.start is None:
-            by_range.clear()
-        by_range[edit.start, edit.end] = edit
-    return [edit for each in last.values() for edit in each.values() if edit.action != "on"]

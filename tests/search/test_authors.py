@@ -1,0 +1,46 @@
+import pytest
+
+from search.report.authors import same_author
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Иванов А.Б.", "А. Б. Иванов"),
+        ("Иванов А.Б.", "А.Б.Иванов"),
+        ("Иванов, А. Б.", "иванов а.б."),
+        ("Ёлкин Пётр", "Елкин, Петр"),
+        ("Иванова, Марина", "Марина Иванова"),
+        ("Петров П.П.", "Иванов А.Б., Петров П.П. и Сидоров С.С."),
+        ("Сидоров С.С.", "Иванов А.Б., Петров П.П. и Сидоров С.С."),
+        ("Петров", "Иванов, Петров"),
+        ("K. Brown", "Adams, J., Brown, K., & Cole, M."),
+        ("Jane Doe", "Smith, John and Doe, Jane"),
+        ("Jane Doe", "John Smith, Jane Doe, and Ann Lee"),
+        ("Иванов А.Б.", "Иванов А.Б. и др."),
+        ("student-2", "student-1, student-2"),
+        ("李华", "王明、李华"),
+    ],
+)
+def test_one_person(one, other):
+    assert same_author(one, other)
+    assert same_author(other, one)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Иванов А.Б.", "Иванов Б.А."),
+        ("А. Б. Иванов", "Иванов, Б. А."),
+        ("Иванов А.Б.", "Иванова А.Б."),
+        ("Smith, John", "Doe, John"),
+        ("Иванов, Иван", "Петров, Иван"),
+        ("Иванова, Марина", "Петрова, Марина"),
+        ("Иванов А.Б. и др.", "Петров П.П. и др."),
+        ("Adams, J., Brown, K.", "Cole, J."),
+        ("ann.lee@example.org", "lee.ann@example.org"),
+        (",", ";"),
+    ],
+)
+def test_two_people(one, other):
+    assert not same_author(one, other)
