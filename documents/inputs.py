@@ -49,7 +49,9 @@ class _Job:
     def _read(self) -> Document:
         try:
             document = self.future.result()
-            if not document.unread_pages:
+            if not document.unread_pages and all(
+                at.kind != "picture" for at in document.unread_parts
+            ):
                 return document
         except DocumentError as error:
             if error.code != "picture_only":
@@ -156,7 +158,9 @@ class _Reader:
             kind = sniff(head)
             if allowance:
                 stream = io.BufferedReader(_Resumed(b"", stream, allowance))
-        if kind is Format.JSONL or (kind in (Format.TXT, Format.HTML) and _JSONL_NAME(name)):
+        if kind is Format.JSONL or (
+            kind in (Format.TXT, Format.HTML, Format.MARKUP) and _JSONL_NAME(name)
+        ):
             from documents.readers.containers.jsonl import read_records
 
             yield from _counted(read_records(name, stream, head, settings), allowance)
@@ -175,14 +179,14 @@ class _Reader:
             else:
                 yield self._job(partial(self.read, main_only=self.main_only), name, data)
 
-    def _job(self, read: Callable[..., Document], name: str, data: bytes) -> _Job:
+    def _job(self, read: Callable[..., Document], name: str, data: object) -> _Job:
         def submit(ocr_seconds: float) -> Future[Document]:
             settings = self.settings.model_copy(update={"ocr_seconds": ocr_seconds})
             arguments = (settings.max_memory_bytes, read, name, data, settings)
             seconds = settings.seconds + ocr_seconds
             return self.pool.submit(within_memory, *arguments, seconds=seconds)
 
-        upload = data if self.is_upload else b""
+        upload = data if self.is_upload and isinstance(data, bytes) else b""
         return _Job(name, upload, submit(0), lambda: submit(self.settings.ocr_seconds))
 
     def _warc(self, name: str, stream: IO[bytes]) -> Iterator[_Entry]:
@@ -192,7 +196,7 @@ class _Reader:
             if isinstance(page, Failure):
                 yield page
             else:
-                yield self._job(partial(warc.read_page, self.read), page.url, page.body)
+                yield self._job(partial(warc.read_page, self.read), page.url, page)
 
     def _archive(
         self, name: str, blocks: Iterable[bytes], allowance: Allowance, depth: int

@@ -1,12 +1,42 @@
-"""Where a PDF's words lie on its pages, so that a report can be drawn on them."""
+"""Where words lie on the pages of a PDF or a scan, so that a report can be drawn on them."""
 
 import struct
 from bisect import bisect_right
+from dataclasses import dataclass
 from typing import NamedTuple
 
 _WORD = struct.Struct("<IIIffff")
 pack_word = _WORD.pack
 """From the word's start and end in the text, and the fields of a `Rectangle`."""
+
+
+@dataclass(slots=True)
+class Word:
+    """The box is in fractions of the page, from its top left corner, with the text upright."""
+
+    text: str
+    """Empty where hidden text was left out."""
+    left: float
+    top: float
+    right: float
+    bottom: float
+    glued: bool = False
+    """Whether it goes on from the word before, with only hidden text between them."""
+    note: int = 0
+    """How many of its last characters are a footnote's raised number and what follows that."""
+    bold: bool = False
+    """Known only in a line that begins in bold."""
+    turns: int = 0
+    """Quarter turns to the right that take the box to the page as it is shown."""
+
+    def shown_box(self) -> tuple[float, float, float, float]:
+        left, top, right, bottom = self.left, self.top, self.right, self.bottom
+        for _ in range(self.turns):
+            left, top, right, bottom = 1 - bottom, left, 1 - top, right
+        return left, top, right, bottom
+
+
+Line = list[Word]
 
 
 class Rectangle(NamedTuple):

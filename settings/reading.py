@@ -35,8 +35,15 @@ class ReadingSettings(Section):
     seconds: float = Field(default=120, gt=0)
     """Seconds for reading one document, OCR aside; 2,000 pages of PDF take about a quarter."""
 
+    trusted: bool = False
+    """Whether the files are sources, which nobody has disguised. `gont add` turns it on.
+
+    A web page's closed tabs and spoilers are then read, and a few pages of a scan speak for its
+    whole text layer.
+    """
+
     ocr_languages: str = "rus+eng"
-    """Tesseract's languages, joined by `+`; those not installed are left out. Empty for no OCR."""
+    """Tesseract's languages, joined by `+`. All must be installed. Empty for no OCR."""
 
     ocr_seconds: float = Field(default=600, ge=0)
     """Seconds of OCR for one document, about 150 pages. Pages past it are reported as unread."""

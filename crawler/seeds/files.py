@@ -40,7 +40,7 @@ def read_entries(data: bytes) -> list[Entry]:
     if data.startswith(b"PK\x03\x04") and b"xl/workbook" in data:
         return _table_entries(spreadsheets.workbook_rows(data))
     kind = sniff(data)
-    if kind not in (Format.TXT, Format.HTML, Format.JSONL):
+    if kind not in (Format.TXT, Format.HTML, Format.JSONL, Format.MARKUP):
         message = "This kind of file is not read. Save it as a text list, CSV, xlsx or bookmarks."
         raise GontError("unsupported_format", message)
     text = decode_text(data)

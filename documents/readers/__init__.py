@@ -13,7 +13,9 @@ from settings.reading import ReadingSettings
 __all__ = ["Format", "checked", "read_document", "sniff"]
 
 _READERS = {
-    Format.HTML: "html.page",
+    Format.MHTML: "html.mhtml",
+    Format.FB2: "fb2",
+    Format.DJVU: "djvu",
     Format.EPUB: "html.epub",
     Format.PDF: "pdf",
     Format.DOCX: "office.docx",
@@ -43,6 +45,8 @@ def read_document(
     if len(data) > settings.max_bytes:
         raise errors.over_limit("too_large", "max_bytes", settings.max_bytes, "bytes")
     kind = sniff(data)
+    if kind in (Format.TXT, Format.MARKUP) and "html" in (content_type or "").lower():
+        kind = Format.HTML
     if kind is Format.TXT:
         text = decode_page(data, content_type)[0] if content_type else decode_text(data)
         return checked(Document(name, text.replace("\0", " ")), settings)
@@ -50,14 +54,17 @@ def read_document(
         raise errors.encrypted()
     if kind is Format.PICTURE:
         raise errors.picture_only("A scan is read if it is saved as a PDF.")
-    if kind not in _READERS:
+    if kind is not Format.HTML and kind not in _READERS:
         raise errors.unsupported()
-    reader = importlib.import_module(f"{__name__}.{_READERS[kind]}")
     with errors.as_damage(kind):
         if kind is Format.HTML:
-            tree = reader.parse_html(data, content_type)
-            return checked(reader.read_html(name, tree, main_only), settings)
-        return checked(reader.read(name, data, settings), settings)
+            from documents.readers.html.page import parse_html, read_html
+
+            document = read_html(name, parse_html(data, content_type), main_only, settings)
+        else:
+            reader = importlib.import_module(f"{__name__}.{_READERS[kind]}")
+            document = reader.read(name, data, settings)
+        return checked(document, settings)
 
 
 def checked(document: Document, settings: ReadingSettings, by_spelling: bool = True) -> Document:
@@ -69,7 +76,7 @@ def checked(document: Document, settings: ReadingSettings, by_spelling: bool = T
         limit = settings.max_characters
         raise errors.over_limit("too_large", "max_characters", limit, "characters")
     if not document.text or document.text.isspace():
-        raise errors.empty()
+        raise errors.picture_only() if document.unread_parts else errors.empty()
     # ASCII is the same in every encoding. A PDF, whose fonts may lie, is judged page by page.
     if garbled := garbled_spans(document.text, by_spelling and not document.text.isascii()):
         document = _without(garbled, document)

@@ -30,6 +30,11 @@ def unsupported() -> DocumentError:
     return DocumentError("unsupported_format", message)
 
 
+def missing_program(what: str, package: str, instead: str) -> DocumentError:
+    message = f"{what} needs the system package {package}. Install it, or send {instead}."
+    return DocumentError("missing_program", message)
+
+
 def garbled() -> DocumentError:
     message = "Its letters cannot be made out. Save it again, as UTF-8 if it is plain text."
     return DocumentError("garbled", message)

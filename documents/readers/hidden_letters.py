@@ -1,4 +1,4 @@
-"""Hidden letters that take no room leave a seam. Was it inside a word, or in place of a space?"""
+"""Hidden letters may take no room. Did they stand inside a word, or in place of a space?"""
 
 import functools
 import re
@@ -13,23 +13,23 @@ _SHORTEST_MEAN = 2.5
 """Letters in the pieces of a run; any word can be cut into shorter ones that are words too."""
 
 
-def lost_spaces(text: str, seams: list[int]) -> list[int]:
-    """The seams at which words ran together. Both lists are offsets, in order."""
-    if not seams:
+def lost_spaces(text: str, places: list[int]) -> list[int]:
+    """The places at which words ran together. Both lists are offsets, in order."""
+    if not places:
         return []
     runs, vocabulary = [], set()
     for run in _LETTERS.finditer(text):
-        inside = seams[bisect_left(seams, run.start() + 1) : bisect_left(seams, run.end())]
+        inside = places[bisect_left(places, run.start() + 1) : bisect_left(places, run.end())]
         if inside:
             edges = pairwise([run.start(), *inside, run.end()])
             runs.append((inside, [text[start:end].lower() for start, end in edges]))
         else:
             vocabulary.add(run[0].lower())
     verdicts = [_are_words(pieces, vocabulary) for _, pieces in runs]
-    # One hand made all the seams, so the clear cases speak for the doubtful ones.
+    # One hand hid them all, so the clear cases speak for the doubtful ones.
     votes = Counter(verdicts)
     usual = votes[True] > votes[False]
-    cuts = [at for at in seams if at < len(text) and _is_beside_a_sign(text, at, usual)]
+    cuts = [at for at in places if at < len(text) and _is_beside_a_sign(text, at, usual)]
     for (inside, pieces), verdict in zip(runs, verdicts, strict=True):
         if verdict or (usual and (verdict is None or all(map(is_russian_word, pieces)))):
             cuts += inside

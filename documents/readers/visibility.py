@@ -26,6 +26,7 @@ class Look:
     removed: bool = False
     """Marked as hidden, or placed off the page."""
     transparent: bool = False
+    bold: bool = False
 
     @property
     def takes_room(self) -> bool:

@@ -205,7 +205,7 @@ def assemble(
     places: NDArray[np.int32],
 ) -> tuple[int, int, int]:
     """Fill the arrays of `Words`; return the numbers of keywords, sentences and words."""
-    keywords = sentences = words = form = gap = opened = meaning = 0
+    keywords = sentences = words = form = gap = opened = word_code = 0
     places[2, 0] = 0
     for token in range(len(slots) + 1):
         start = spans[token, 0] if token < len(slots) else len(cells)
@@ -213,7 +213,7 @@ def assemble(
         if token == 0:
             closed = 0
         elif start == len(cells) or start != gap + 1 or cells[gap] & 15 != SPACE:
-            closed = _sentence_end(cells, gap, start, meaning & ABBREVIATION != 0)
+            closed = _sentence_end(cells, gap, start, word_code & ABBREVIATION != 0)
         if closed >= 0:
             if keywords > places[2, sentences]:
                 places[3, sentences], places[4, sentences] = opened, closed
@@ -226,11 +226,11 @@ def assemble(
             break
         if token + _READ_AHEAD < len(slots):
             prefetch(table, 2 * slots[token + _READ_AHEAD])
-        meaning, gap = int(np.int64(table[slots[token], 1])), spans[token, 1]
-        words += meaning & WORD != 0
-        form = (form * 31 + (meaning >> 32)) & 0xFF
-        if meaning & KEYWORD:
-            hashes[keywords], forms[keywords] = meaning & 0xFFFFFFFF, form
+        word_code, gap = int(np.int64(table[slots[token], 1])), spans[token, 1]
+        words += word_code & WORD != 0
+        form = (form * 31 + (word_code >> 32)) & 0xFF
+        if word_code & KEYWORD:
+            hashes[keywords], forms[keywords] = word_code & 0xFFFFFFFF, form
             places[0, keywords], places[1, keywords] = start, gap
             keywords, form = keywords + 1, 0
     return keywords, sentences, words

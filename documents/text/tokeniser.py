@@ -29,7 +29,7 @@ def split_words(text: str) -> Words:
             scan = _shared.scan(text)
             return scan.finish(define(scan.new_forms))
         except BaseException:
-            # Words may be left claimed and without a meaning.
+            # Words may be left claimed and without a code.
             _shared.forget()
             raise
 
@@ -47,8 +47,8 @@ def split_batches(batches: Iterable[Sequence[str]], pool: WorkerPool) -> Iterato
 
     for scans, answer in run_ahead(map(begin, batches), 2):
         cuts = np.cumsum([len(scan.new_slots) for scan in scans], dtype=np.int64)
-        meanings = np.split(np.array(answer(), np.uint64), cuts)
-        yield [scan.finish(own) for scan, own in zip(scans, meanings, strict=False)]
+        codes = np.split(np.array(answer(), np.uint64), cuts)
+        yield [scan.finish(own) for scan, own in zip(scans, codes, strict=False)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +62,8 @@ class _Scan:
     new_slots: NDArray[np.int32]
     new_forms: str
 
-    def finish(self, new_meanings: Sequence[int] | NDArray[np.uint64]) -> Words:
-        self.table[self.new_slots, 1] = new_meanings
+    def finish(self, new_codes: Sequence[int] | NDArray[np.uint64]) -> Words:
+        self.table[self.new_slots, 1] = new_codes
         count = len(self.slots)
         hashes, forms = np.empty(count, np.uint32), np.empty(count, np.uint8)
         places = np.empty((5, count + 1), np.int32)
@@ -84,7 +84,7 @@ class _Scan:
 
 
 class _Vocabulary:
-    """A hash table from a word as written to what it means. It starts afresh when it fills."""
+    """A hash table from a word as written to its word code. It starts afresh when it fills."""
 
     def __init__(self) -> None:
         self.forget()

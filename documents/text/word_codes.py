@@ -18,17 +18,17 @@ def keyword_hash(normal_form: str) -> int:
 
 
 def define(forms: str) -> list[int]:
-    """The meaning of each folded word or number; each is followed by a space."""
-    return [_meaning(form) for form in forms.split(" ")[:-1]]
+    """The code of each folded word or number; each is followed by a space."""
+    return [_word_code(form) for form in forms.split(" ")[:-1]]
 
 
-def _meaning(folded: str) -> int:
+def _word_code(folded: str) -> int:
     if folded.isdecimal():
         return (xxh32_intdigest(folded.encode()) & 0xFF) << 32
     spelling, normal = analyse(folded)
-    meaning = (xxh32_intdigest(spelling.encode()) & 0xFF) << 32 | WORD
+    code = (xxh32_intdigest(spelling.encode()) & 0xFF) << 32 | WORD
     if normal:
-        meaning |= KEYWORD | keyword_hash(normal)
+        code |= KEYWORD | keyword_hash(normal)
     if spelling in _ABBREVIATIONS or (len(spelling) == 1 and spelling < "\u3400"):
-        meaning |= ABBREVIATION
-    return meaning
+        code |= ABBREVIATION
+    return code

@@ -6,13 +6,15 @@ import io
 import lzma
 import struct
 import tarfile
+import textwrap
 import zipfile
 import zlib
 from pathlib import Path
 
 import docx as python_docx
-import office_oxide
+import pptx as python_pptx
 import pypdfium2
+from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.pdfgen.canvas import Canvas
@@ -21,6 +23,8 @@ from warcio.warcwriter import WARCWriter
 
 from documents.readers import read_document
 from settings.reading import ReadingSettings
+
+WHITE = '<w:color w:val="FFFFFF"/>'
 
 
 def sample(name):
@@ -125,15 +129,31 @@ def docx_of(body, styles="", footnotes=""):
     ):
         parts[name] = parts[name].replace(after.encode(), (after + added).encode(), 1)
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    notes_type = "application/vnd.openxmlformats-officedocument.wordprocessingml.footnotes+xml"
+    override = f'<Override PartName="/word/footnotes.xml" ContentType="{notes_type}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(
+        b"</Types>", override.encode()
+    )
+    separators = (
+        f'<w:footnote w:type="{kind}" w:id="{at}"><w:p/></w:footnote>'
+        for at, kind in enumerate(("separator", "continuationSeparator"))
+    )
+    footnotes = "".join(separators) + footnotes
     parts["word/footnotes.xml"] = f'<w:footnotes xmlns:w="{space}">{footnotes}</w:footnotes>'
     return zipped(parts)
 
 
 def pptx(paragraphs):
-    slides = office_oxide.PptxWriter()
+    deck = python_pptx.Presentation()
     for paragraph in paragraphs:
-        slides.add_slide_text(slides.add_slide(), paragraph)
-    return slides.to_bytes()
+        add_box(deck.slides.add_slide(deck.slide_layouts[6]), paragraph)
+    return saved(deck)
+
+
+def add_box(slide, text, top=500_000):
+    box = slide.shapes.add_textbox(500_000, top, 8_000_000, 2_000_000)
+    box.text_frame.word_wrap, box.text_frame.text = True, text
+    return box
 
 
 def odt(paragraphs):
@@ -218,6 +238,15 @@ def scan_of(data):
     """Draws a picture of a PDF's first page."""
     picture = pypdfium2.PdfDocument(data)[0].render(scale=2, grayscale=True).to_pil()
     return lambda canvas: canvas.drawImage(ImageReader(picture), 0, 0, 595, 842)
+
+
+def screenshot(text, kind="PNG"):
+    lines, file = textwrap.wrap(text, 60), io.BytesIO()
+    picture = Image.new("L", (1400, 60 + 44 * len(lines)), 255)
+    face = ImageFont.truetype("DejaVuSerif.ttf", 32)
+    ImageDraw.Draw(picture).multiline_text((30, 30), "\n".join(lines), 0, face, spacing=14)
+    picture.save(file, kind)
+    return file.getvalue()
 
 
 WRITERS = {"txt": txt, "html": page, "pdf": pdf, "docx": docx, "rtf": rtf}

@@ -79,7 +79,9 @@ def test_docx_keeps_notes_tables_and_boxes_but_not_codes_or_deletions():
         f"<w:tbl><w:tr><w:tc><w:p>{run('слева')}</w:p></w:tc>"
         f"<w:tc><w:p>{run('справа')}</w:p></w:tc></w:tr></w:tbl>"
     )
-    document = read(docx_of(body, footnotes=f"<w:footnote><w:p>{run('Сноска')}</w:p></w:footnote>"))
+    document = read(
+        docx_of(body, footnotes=f'<w:footnote w:id="2"><w:p>{run("Сноска")}</w:p></w:footnote>')
+    )
     first = "Начало вставлено ссылка"
     assert document.text.split("\n\n") == [first, "В рамке", "слева", "справа", "Сноска"]
     assert document.note_marks == (len(first),)

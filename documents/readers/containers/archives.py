@@ -4,6 +4,7 @@ import contextlib
 import errno
 import json
 import shutil
+import struct
 import subprocess
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -14,10 +15,10 @@ from typing import IO
 from base.errors import DocumentError
 from documents.decoding import decode_text
 from documents.readers import errors
-from documents.readers.formats import Format, zip_format
+from documents.readers.formats import Format, open_zip, zip_format
 from documents.readers.limits import Allowance
 
-_UTF8_NAME, _ENCRYPTED = 0x800, 1
+_UTF8_NAME, _ENCRYPTED, _UNICODE_PATH = 0x800, 1, 0x7075
 _Packed = tuple[str, int, Iterable[bytes] | DocumentError]
 """A member's name, its declared size, and its content, to be drawn before the next member."""
 
@@ -46,7 +47,7 @@ def unpack(path: Path, allowance: Allowance) -> list[Member]:
             members = _save(_libarchive_members(path), folder, allowance)
             if members and all(isinstance(member.content, Path) for member in members):
                 return members
-        raise _missing("unar", "This rar file")
+        raise errors.missing_program("This rar file", "unar", "a zip file")
 
 
 def _save(packed: Iterator[_Packed], folder: Path, allowance: Allowance) -> list[Member]:
@@ -89,18 +90,13 @@ def _explained(error: Exception) -> DocumentError:
     return errors.encrypted() if "encrypt" in str(error).lower() else errors.damaged("archive")
 
 
-def _missing(package: str, what: str) -> DocumentError:
-    message = f"{what} needs the system package {package}. Install it, or send a zip file."
-    return DocumentError("missing_program", message)
-
-
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     while block := stream.read(1 << 20):
         yield block
 
 
 def _zip_members(path: Path, allowance: Allowance) -> Iterator[_Packed]:
-    archive = zipfile.ZipFile(path)
+    archive = open_zip(path)
     if zip_format(set(archive.namelist())) is not Format.ARCHIVE:
         # An office file comes here only if it was too large to be held and looked into.
         raise errors.over_limit("too_large", "max_bytes", allowance.settings.max_bytes, "bytes")
@@ -110,7 +106,7 @@ def _zip_members(path: Path, allowance: Allowance) -> Iterator[_Packed]:
         len(files), sum(file.file_size for file in files)
     )
     # Windows writes names in the user's code page, which is told best from all of them at once.
-    legacy = [file.filename for file in files if not file.flag_bits & _UTF8_NAME]
+    legacy = [file.orig_filename for file in files if not file.flag_bits & _UTF8_NAME]
     decoded = decode_text("\n".join(legacy).encode("cp437", "replace")).split("\n")
     names = dict(zip(legacy, decoded, strict=True)) if len(decoded) == len(legacy) else {}
 
@@ -119,7 +115,7 @@ def _zip_members(path: Path, allowance: Allowance) -> Iterator[_Packed]:
             yield from _blocks(stream)
 
     for file in files:
-        name = names.get(file.filename, file.filename)
+        name = _unicode_name(file.extra) or names.get(file.orig_filename, file.filename)
         yield (
             name,
             file.file_size,
@@ -127,11 +123,23 @@ def _zip_members(path: Path, allowance: Allowance) -> Iterator[_Packed]:
         )
 
 
+def _unicode_name(extra: bytes) -> str:
+    """WinRAR adds the true name to one in the code page. zipfile heeds it only from Python 3.12."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == _UNICODE_PATH:
+            return extra[9 : 4 + size].decode(errors="replace")
+        extra = extra[4 + size :]
+    return ""
+
+
 def _libarchive_members(path: Path) -> Iterator[_Packed]:
     try:
         import libarchive
     except (OSError, AttributeError, TypeError):
-        raise _missing("libarchive13", "A 7z, rar or tar file") from None
+        raise errors.missing_program(
+            "A 7z, rar or tar file", "libarchive13", "a zip file"
+        ) from None
 
     with libarchive.file_reader(str(path)) as archive:
         for entry in archive:

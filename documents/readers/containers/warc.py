@@ -8,9 +8,11 @@ from typing import IO
 
 from warcio.archiveiterator import ArchiveIterator
 
+from base.errors import DocumentError
+from documents.content_encoding import decompress
 from documents.decoding import storable
 from documents.model import Document, Failure
-from documents.readers import errors
+from documents.readers import Format, errors, sniff
 from settings.reading import ReadingSettings
 
 # Its warnings would put a record's own characters on the terminal.
@@ -23,6 +25,8 @@ _NOT_PROSE = ("image/", "audio/", "video/", "font", "css", "script", "json", "/x
 class Page:
     url: str
     body: bytes
+    content_type: str
+    content_encoding: str
 
 
 def pages(stream: IO[bytes], settings: ReadingSettings) -> Iterator[Page | Failure]:
@@ -40,16 +44,33 @@ def pages(stream: IO[bytes], settings: ReadingSettings) -> Iterator[Page | Failu
                 or any(kind in media for kind in _NOT_PROSE)
             ):
                 continue
+            coding = (http and http.get_header("Content-Encoding")) or ""
+            if coding:
+                # warcio undoes only some codings, with no limit, and passes over their damage.
+                http.remove_header("Content-Encoding")
             body = record.content_stream().read(settings.max_bytes + 1)
             is_cut = len(body) <= settings.max_bytes and getattr(record.raw_stream, "limit", 0) > 64
-            if is_cut:
+            if record.rec_headers.get_header("WARC-Truncated") is not None:
+                message = (
+                    "The crawler that wrote this WARC kept only its beginning. Fetch it again."
+                )
+                yield Failure(url, "damaged", message)
+            elif is_cut:
                 error = errors.damaged("WARC")
                 yield Failure(url, error.code, error.message)
             else:
-                yield Page(url, body)
+                yield Page(url, body, media, coding)
 
 
 def read_page(
-    read: Callable[..., Document], url: str, body: bytes, settings: ReadingSettings
+    read: Callable[..., Document], url: str, page: Page, settings: ReadingSettings
 ) -> Document:
-    return dataclasses.replace(read(url, body, settings, main_only=True), url=url)
+    try:
+        body = decompress(page.body, page.content_encoding, settings.max_bytes)
+    except DocumentError as error:
+        # Some crawlers store the unpacked page under the header that it came with.
+        if error.code != "damaged" or sniff(page.body) not in (Format.HTML, Format.PDF):
+            raise
+        body = page.body
+    document = read(url, body, settings, main_only=True, content_type=page.content_type)
+    return dataclasses.replace(document, url=url)

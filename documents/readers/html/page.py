@@ -11,7 +11,7 @@ from documents.decoding import decode_page
 from documents.model import Document
 from documents.readers import errors
 from documents.readers.builder import TextBuilder
-from documents.readers.html.blocks import add_blocks, find_blocks
+from documents.readers.html.blocks import add_block, find_blocks
 from settings.reading import ReadingSettings
 
 _WRAPPERS = re.compile(rb"</?(?:font|span|b|i|u|center)(?:\s[^<>]*)?>", re.IGNORECASE)
@@ -29,10 +29,6 @@ _METADATA = {
         *("datepublished", "date"),
     ),
 }
-
-
-def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
-    return read_html(name, parse_html(data), main_only=False)
 
 
 def parse_html(body: bytes | str, content_type: str | None = None) -> HtmlElement:
@@ -55,23 +51,28 @@ def parse_html(body: bytes | str, content_type: str | None = None) -> HtmlElemen
     return parser.makeelement("html") if tree is None else tree
 
 
-def read_html(name: str, tree: HtmlElement, main_only: bool) -> Document:
+def read_html(
+    name: str, tree: HtmlElement, main_only: bool, settings: ReadingSettings | None = None
+) -> Document:
     """The page's text, or `DocumentError` if it has none. The tree is left as it is."""
-    blocks = find_blocks(tree, undo_hiding=not main_only)
+    builder = TextBuilder()
     if main_only:
         from documents.readers.html.main_text import main_blocks
 
-        blocks = main_blocks(blocks)
-    builder = TextBuilder()
-    add_blocks(builder, blocks)
-    if not builder.size:
+        for block in (blocks := main_blocks(find_blocks(tree))):
+            add_block(builder, block)
+    else:
+        from documents.readers.html.whole_page import WholePages
+
+        blocks = WholePages(builder, settings or ReadingSettings()).add(tree)
+    if not builder.size and not builder.has_unread_pictures:
         raise errors.empty()
     linked = sum(block.link_size for block in blocks if block.link_size < _LONGEST_LINK)
-    share = linked / sum(block.size for block in blocks)
-    return replace(builder.document(name, *_metadata(tree)), link_share=share)
+    share = linked / max(sum(block.size for block in blocks), 1)
+    return replace(builder.document(name, *page_metadata(tree)), link_share=share)
 
 
-def _metadata(tree: HtmlElement) -> tuple[str | None, str | None, str | None]:
+def page_metadata(tree: HtmlElement) -> tuple[str | None, str | None, str | None]:
     """Only what the page declares: a date guessed from its text could make a source look older."""
     tags: dict[str, list[str]] = {}
     for meta in tree.iter("meta"):

@@ -1,27 +1,17 @@
-"""The runs of text in a Word 97-2003 file and how each looks. Names follow [MS-DOC].
+"""The runs of text in a Word 97-2003 file, each with its format. Names follow [MS-DOC]."""
 
-office-oxide reads such files too, but it loses the formatting of some paragraphs, and with it the
-means to tell hidden text.
-"""
-
-import functools
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from documents.readers.office.doc_formats import Format, Formats
 from documents.readers.visibility import WHITE, Colour, Look
 
-_PLC_BTE_CHPX, _PLC_BTE_PAPX, _CLX = 0xFA, 0x102, 0x1A2
+_STYLE_SHEET, _PLC_BTE_CHPX, _PLC_BTE_PAPX, _CLX = 0xA2, 0xFA, 0x102, 0x1A2
 """Where the file's header gives each table's offset and size."""
 _PAGE = 512
 _COMPRESSED = 1 << 30
-
-_DELETED, _VANISH, _HALF_POINTS, _INDEXED_INK, _INK = 0x0800, 0x083C, 0x4A43, 0x2A42, 0x6870
-_HIGHLIGHT, _IN_TABLE, _TABLE_DEFINITION = 0x2A0C, 0x2416, 0xD608
-_RUN_SHADINGS, _PARAGRAPH_SHADINGS = (0xCA71, 0x4866), (0xC64D, 0x442D)
-_OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
-_WHITE_INDEX, _HEADING_STYLES = 8, range(1, 10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +19,37 @@ class Run:
     start: int
     """In UTF-16 units of the whole text, in which stories such as footnotes follow the body."""
     text: str
-    look: Look
-    deleted: bool
+    format: Format
+    cell: Colour | None = WHITE
+
+    def look_on(self, paper: Colour | None) -> Look:
+        under = paper if self.cell == WHITE else self.cell
+        look = self.format.look
+        return look if self.format.is_shaded or under == WHITE else replace(look, paper=under)
 
 
-def runs(word: bytes, table: bytes) -> Iterator[Run]:
-    """From the WordDocument stream and the table stream."""
-    characters = _Formats(word, _part(word, table, _PLC_BTE_CHPX), of_paragraphs=False)
-    paragraphs = _Formats(word, _part(word, table, _PLC_BTE_PAPX), of_paragraphs=True)
-    for start, end, offset, width in _pieces(_part(word, table, _CLX)):
+def runs(word: bytes, table: bytes, data: bytes) -> Iterator[Run]:
+    """From the WordDocument stream, the table stream and the Data stream."""
+    row: list[Run] = []
+    for run in _runs(word, table, Formats(table_part(word, table, _STYLE_SHEET), data)):
+        row.append(run)
+        # The colours of a row's cells come only at its end.
+        if run.format.cells is not None or not run.format.table_depth:
+            colours = iter(run.format.cells or ())
+            colour = next(colours, None)
+            for each in row:
+                depth = each.format.table_depth
+                yield replace(each, cell=colour if depth == 1 else None) if depth else each
+                for _ in range(each.text.count("\a")):
+                    colour = next(colours, None)
+            row.clear()
+    yield from row
+
+
+def _runs(word: bytes, table: bytes, formats: Formats) -> Iterator[Run]:
+    characters = _Stretches(word, table_part(word, table, _PLC_BTE_CHPX), of_paragraphs=False)
+    paragraphs = _Stretches(word, table_part(word, table, _PLC_BTE_PAPX), of_paragraphs=True)
+    for start, end, offset, width in _pieces(table_part(word, table, _CLX)):
         stop = offset + (end - start) * width
         if not offset <= stop <= len(word):
             raise ValueError("A piece of text lies outside the file.")
@@ -47,11 +59,11 @@ def runs(word: bytes, table: bytes) -> Iterator[Run]:
             size = max((min(own_end, around_end, stop) - offset) // width, 1)
             encoding = "cp1252" if width == 1 else "utf-16-le"
             text = word[offset : offset + size * width].decode(encoding, "replace")
-            yield Run(start, text, *_look(own, around))
+            yield Run(start, text, formats.of(own, around))
             start, offset = start + size, offset + size * width
 
 
-def _part(word: bytes, table: bytes, at: int) -> bytes:
+def table_part(word: bytes, table: bytes, at: int) -> bytes:
     offset, size = struct.unpack_from("<II", word, at)
     return table[offset : offset + size]
 
@@ -69,7 +81,7 @@ def _pieces(clx: bytes) -> Iterator[tuple[int, int, int, int]]:
         yield edges[piece], edges[piece + 1], offset, width
 
 
-class _Formats:
+class _Stretches:
     """The properties that hold in each stretch of the file, gathered from its FKP pages."""
 
     def __init__(self, word: bytes, bins: bytes, of_paragraphs: bool) -> None:
@@ -91,49 +103,3 @@ class _Formats:
         found = bisect_right(self._stretches, offset, key=lambda stretch: stretch[0])
         end, properties = self._stretches[found]
         return properties, end
-
-
-def _operands(properties: bytes) -> dict[int, bytes]:
-    found, at = {}, 0
-    while at + 2 < len(properties):
-        code = int.from_bytes(properties[at : at + 2], "little")
-        size, at = _OPERAND_SIZES[code >> 13], at + 2
-        if code == _TABLE_DEFINITION:
-            break
-        if size is None:
-            size, at = properties[at], at + 1
-        found[code], at = properties[at : at + size], at + size
-    return found
-
-
-@functools.lru_cache(4096)
-def _look(own: bytes, around: bytes) -> tuple[Look, bool]:
-    """Also whether the run is a tracked deletion."""
-    run, paragraph = _operands(own), _operands(around[2:])
-
-    def number(code: int) -> int:
-        return int.from_bytes(run.get(code, b""), "little")
-
-    ink = _colour(run.get(_INK, b"")) or (WHITE if number(_INDEXED_INK) == _WHITE_INDEX else None)
-    # The colours of cells and of styles are not followed, so white text there is believed.
-    may_be_on_colour = (
-        number(_HIGHLIGHT) not in (0, _WHITE_INDEX)
-        or _is_shaded(run, *_RUN_SHADINGS)
-        or _is_shaded(paragraph, *_PARAGRAPH_SHADINGS)
-        or any(paragraph.get(_IN_TABLE, b""))
-        or int.from_bytes(around[:2], "little") in _HEADING_STYLES
-    )
-    paper = None if may_be_on_colour else WHITE
-    look = Look(ink, paper, (number(_HALF_POINTS) or 24) / 2, removed=bool(number(_VANISH) & 1))
-    return look, bool(number(_DELETED) & 1)
-
-
-def _colour(operand: bytes) -> Colour | None:
-    return (operand[0], operand[1], operand[2]) if len(operand) == 4 and not operand[3] else None
-
-
-def _is_shaded(operands: dict[int, bytes], exact: int, indexed: int) -> bool:
-    if shading := operands.get(exact):
-        return _colour(shading[4:8]) not in (None, WHITE) or shading[8:10] == b"\1\0"
-    old = int.from_bytes(operands.get(indexed, b""), "little")
-    return old >> 5 & 31 not in (0, _WHITE_INDEX, 31) or old >> 10 == 1

@@ -1,11 +1,12 @@
 """How a run of Word text looks, through its styles and whatever lies behind it."""
 
 from documents.readers.containers.package import Element, attributes, local_name, number
+from documents.readers.paragraphs import ParagraphFormat, Role, role_of_style
 from documents.readers.visibility import WHITE, Colour, Look, blends, colour_of
 
 Properties = dict[str, dict[str, str]]
-_SEEN = frozenset({"color", "highlight", "rStyle", "shd", "spacing", "sz", "vanish", "w"})
-_TWIPS_A_POINT = 20
+_SEEN = frozenset({"b", "color", "highlight", "rStyle", "shd", "spacing", "sz", "vanish", "w"})
+TWIPS_A_POINT = 20
 
 
 class Styles:
@@ -18,11 +19,32 @@ class Styles:
             (
                 its.get("styleId", "")
                 for its in map(attributes, styles)
-                if its.get("type") == "paragraph" and its.get("default") in ("1", "true")
+                if its.get("type") == "paragraph" and its.get("default") in ("1", "true", "on")
             ),
             "",
         )
         self._looks: dict[object, Look] = {}
+        self._settings: dict[str, tuple[Role, dict[str, str]]] = {}
+
+    def format(self, own: Element | None, style: str) -> ParagraphFormat:
+        """Of a paragraph with these properties of its own."""
+        if style not in self._settings:
+            lineage, inherited = self._lineage(style or self._usual), dict[str, str]()
+            for parent in reversed(lineage):
+                inherited |= _setting(parent.find("{*}pPr"))
+            names = [attributes(parent.find("{*}name")).get("val", "") for parent in lineage]
+            self._settings[style] = role_of_style([*names, style]), inherited
+        role, inherited = self._settings[style]
+        its = inherited | _setting(own)
+        if role is Role.TEXT:
+            if number(its.get("outlineLvl"), 9) < 9:
+                role = Role.HEADING
+            elif its.get("jc") in ("center", "right", "end"):
+                role = Role.CENTRED
+            elif its.get("list", "0") != "0":
+                role = Role.OTHER
+        indent = number(its.get("left") or its.get("start")) - number(its.get("hanging"))
+        return ParagraphFormat(role, indent / TWIPS_A_POINT)
 
     def look(self, own: Element | None, paragraph_style: str, paper: Colour | None) -> Look:
         """Of a run with these properties of its own."""
@@ -65,6 +87,20 @@ def shaded(shading: dict[str, str], paper: Colour | None) -> Colour | None:
     return colour_of(shading.get("fill")) or paper
 
 
+def _setting(properties: Element | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for child in properties if properties is not None else ():
+        name = local_name(child)
+        if name == "ind":
+            found |= {"hanging": "0"} if "firstLine" in attributes(child) else {}
+            found |= attributes(child)
+        elif name in ("jc", "outlineLvl"):
+            found[name] = attributes(child).get("val", "")
+        elif name in ("numPr", "listPr"):
+            found["list"] = attributes(child.find("{*}numId")).get("val", "1")
+    return found
+
+
 def _properties(element: Element | None) -> Properties:
     found: Properties = {}
     for child in element if element is not None else ():
@@ -90,7 +126,7 @@ def _look(properties: Properties, paper: Colour | None) -> Look:
     is_theme_white = colour.get("themeColor") in ("background1", "light1")
     points = number(values.get("sz"), 24) / 2
     # A letter is about half as wide as it is high, and condensing by that much piles letters up.
-    squeezed = 2 * min(number(values.get("spacing")), 0) / _TWIPS_A_POINT
+    squeezed = 2 * min(number(values.get("spacing")), 0) / TWIPS_A_POINT
     return Look(
         ink=WHITE
         if is_theme_white and "themeShade" not in colour
@@ -99,4 +135,5 @@ def _look(properties: Properties, paper: Colour | None) -> Look:
         points=min(points, points * number(values.get("w"), 100) / 100 + squeezed),
         removed=values.get("vanish", "0") not in ("0", "false", "off"),
         transparent="transparent" in values,
+        bold=values.get("b", "0") not in ("0", "false", "off"),
     )

@@ -3,41 +3,41 @@
 import contextlib
 import dataclasses
 import io
-import time
 from collections.abc import Iterator
 
 import pypdfium2
 
 from base.errors import DocumentError
+from documents.layout import Line
 from documents.model import Document
 from documents.readers import errors
-from documents.readers.pdf import ocr
 from documents.readers.pdf.flow import Flow
-from documents.readers.pdf.painting import survey
-from documents.readers.pdf.words import Line, is_garbled, page_lines
+from documents.readers.pdf.pages import read_page
+from documents.readers.scans import ocr
+from documents.readers.scans.layers import Scans
 from settings.reading import ReadingSettings
-
-_CAPTION_CHARACTERS = 200
-"""A page with no more text than this, and a large picture, is taken for a scan."""
 
 
 def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
+    pages: list[list[Line]] = []
+    unread, size, has_pictures, scans = [], 0, False, Scans(settings)
     with _opened(data) as pdf:
         if len(pdf) > settings.max_pages:
             raise errors.over_limit("too_many_pages", "max_pages", settings.max_pages, "pages")
-        pages, scans = _text_layer(pdf, settings)
-        unread, deadline = [], time.monotonic() + settings.ocr_seconds
-        for number in scans:
-            lines = ocr.recognise(pdf, number, settings.ocr_languages, deadline - time.monotonic())
-            if lines is None:
+        for number in range(len(pdf)):
+            page = read_page(pdf, number, scans)
+            pages.append(page.lines)
+            has_pictures |= page.is_pictured
+            if not page.is_read:
                 unread.append(number + 1)
-            elif _size(lines) > _size(pages[number]):
-                pages[number] = lines
-        about = {key: _metadata(pdf, key) for key in ("Title", "Author", "CreationDate")}
+            size += sum(len(word.text) for line in page.lines for word in line)
+            if size > (limit := settings.max_characters):
+                raise errors.over_limit("too_large", "max_characters", limit, "characters")
+        about = [_metadata(pdf, key) for key in ("Title", "Author", "CreationDate")]
     flow = Flow(pages)
-    if not flow.builder.size and scans:
+    if not flow.builder.size and has_pictures:
         raise errors.picture_only(ocr.advice(settings.ocr_languages))
-    return dataclasses.replace(flow.document(name, *about.values()), unread_pages=tuple(unread))
+    return dataclasses.replace(flow.document(name, *about), unread_pages=tuple(unread))
 
 
 def render_page(data: bytes, number: int, width: int = 1000) -> bytes:
@@ -70,31 +70,6 @@ def _opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
         raise
     with contextlib.closing(pdf):
         yield pdf
-
-
-def _text_layer(
-    pdf: pypdfium2.PdfDocument, settings: ReadingSettings
-) -> tuple[list[list[Line]], list[int]]:
-    """Each page's lines, and the pages that only OCR can read."""
-    pages, scans, total = [], [], 0
-    for number in range(len(pdf)):
-        with contextlib.closing(pdf[number]) as page:
-            painting = survey(page)
-            lines = page_lines(page, painting.hidden)
-        size = _size(lines)
-        if is_garbled(lines):
-            lines = []
-            scans.append(number)
-        elif size <= _CAPTION_CHARACTERS and painting.may_be_scan(has_text=size > 20):
-            scans.append(number)
-        pages.append(lines)
-        if (total := total + size) > (limit := settings.max_characters):
-            raise errors.over_limit("too_large", "max_characters", limit, "characters")
-    return pages, scans
-
-
-def _size(lines: list[Line]) -> int:
-    return sum(len(word.text) for line in lines for word in line)
 
 
 def _metadata(pdf: pypdfium2.PdfDocument, key: str) -> str | None:

@@ -1,16 +1,17 @@
 """From lines on pages to running text: no running heads, notes at the end, broken words joined."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from documents.layout import pack_word, with_spaces
+from documents.layout import Line, pack_word, with_spaces
 from documents.model import Document
 from documents.readers.builder import TextBuilder
 from documents.readers.hidden_letters import is_russian_word
-from documents.readers.pdf.words import Line
+from documents.readers.paragraphs import ParagraphFormat, Role
+from documents.readers.visibility import Look
 
 _MARGIN = 0.15
 """Of the page's height, at its top and bottom: where running heads are looked for."""
@@ -21,6 +22,11 @@ _PAGE_NUMBER = re.compile(
 ).fullmatch
 _NOTE_START = re.compile(r"\d{1,3}(?!\d|\.\d)|[*†¹²³⁴-⁹]").match
 _BROKEN = re.compile(r"[^\W\d_][-\u00ad\u2010]$").search
+_LIST_ITEM = re.compile(r"(?:\d{1,3}[.)]|[^\W\d]\)|[•·▪◦●*\uf000-\uf8ff])\s").match
+_CLOSED = re.compile(r"[.:!?…»”\]/)]\d{0,3}$").search
+_SAME_LEFT, _DEEPEST_INDENT = 0.008, 0.3
+"""Of the page's width. Text that is further in is another column."""
+_A4_WIDTH, _A4_HEIGHT = 595, 842
 _HYPHENATED = re.compile(r"\w+-\w+")
 
 
@@ -55,8 +61,13 @@ class Flow:
             for compound in _HYPHENATED.findall(word.text)
         }
         cuts = [(sheet, _first_note(sheet, height)) for sheet in sheets]
-        self._write([row for sheet, cut in cuts for row in sheet[:cut]])
-        self._write([row for sheet, cut in cuts for row in sheet[cut:]])
+        body = [row for sheet, cut in cuts for row in sheet[:cut]]
+        self._margins = _left_margins(body)
+        self._write(body)
+        for sheet, cut in cuts:
+            for key, note in _notes(sheet[cut:]):
+                with self.builder.note(key):
+                    self._write(note)
 
     def document(self, name: str, *metadata: str | None) -> Document:
         document = self.builder.document(name, *metadata)
@@ -64,7 +75,7 @@ class Flow:
         return replace(document, word_boxes=boxes)
 
     def _write(self, rows: list[_Row]) -> None:
-        builder = self.builder
+        builder, first = self.builder, 0
         for at, row in enumerate(rows):
             after = rows[at + 1] if at + 1 < len(rows) else None
             is_joined = after is not None and self._join(row, after)
@@ -73,22 +84,36 @@ class Flow:
                     builder.mark_hidden()
                     continue
                 if word.glued:
-                    builder.mark_seam()
+                    builder.mark_hidden_letters()
                 elif place and (place > 1 or row.words[0].text):
                     builder.space()
                 builder.add(word.text)
                 span = builder.size - len(word.text), builder.size
-                self._boxes += pack_word(
-                    *span, row.page, word.left, word.top, word.right, word.bottom
-                )
+                self._boxes += pack_word(*span, row.page, *word.shown_box())
                 if word.note:
-                    builder.mark_note(back=word.note)
+                    builder.mark_note((row.page, word.text[-word.note :].rstrip(".,;:")), word.note)
             if is_joined or not row.text:
                 continue
-            if after is None or self._ends_paragraph(row, after, rows[max(at - 2, 0) : at + 3]):
-                builder.end_paragraph()
+            near = rows[max(at - 2, 0) : at + 3]
+            if after is None or self._ends_paragraph(row, after, near, is_first=at == first):
+                builder.end_paragraph(*self._setting(rows[first : at + 1]))
+                first = at + 1
             else:
                 builder.end_line()
+
+    def _setting(self, rows: list[_Row]) -> tuple[ParagraphFormat, Look]:
+        """Of the paragraph with these rows. Each page is taken for A4: only ratios matter."""
+        widest = max(rows, key=lambda row: len(row.text))
+        look = Look(points=_A4_HEIGHT * widest.height, bold=all(row.words[-1].bold for row in rows))
+        rest = [row for row in rows[1:] if row.page == rows[-1].page]
+        lefts = [row.left for row in rest]
+        # One line's indent may be that of any first line, and centred lines have none.
+        if not rest or max(lefts) - min(lefts) > _SAME_LEFT:
+            return ParagraphFormat(Role.CENTRED), look
+        left = min(*lefts, rows[0].left if rows[0].page == rest[0].page else 1)
+        margins = (at for at in self._margins[rest[0].page % 2] if at > left - _DEEPEST_INDENT)
+        role = Role.OTHER if _LIST_ITEM(rows[0].text) else Role.TEXT
+        return ParagraphFormat(role, _A4_WIDTH * max(left - min(margins, default=left), 0)), look
 
     def _join(self, row: _Row, after: _Row) -> bool:
         """Take the hyphen off a word that goes on in the next line, unless it is its own."""
@@ -103,15 +128,20 @@ class Flow:
             last.text = last.text[:-1]
         return True
 
-    def _ends_paragraph(self, row: _Row, after: _Row, near: list[_Row]) -> bool:
+    def _ends_paragraph(self, row: _Row, after: _Row, near: list[_Row], is_first: bool) -> bool:
         """In doubt it does not: a false break would cut a sentence in two."""
+        shift = after.left - row.left if after.page == row.page and after.middle > row.middle else 0
         if after.text[:1].islower():
-            return False
+            return shift > 2 * _SAME_LEFT and row.text.endswith(":")
+        if (shift if is_first else abs(shift)) > 2 * _SAME_LEFT and _CLOSED(row.text):
+            return True
         if after.page == row.page and after.middle - row.middle > 1.4 * self._step:
             return True
         if abs(after.height - row.height) > 0.15 * row.height:
             return True
-        column = [other for other in near if other.left < row.right]
+        # The lines of a quotation may all be shorter than the body's.
+        inset = row.left - _SAME_LEFT if abs(after.left - row.left) < _SAME_LEFT else -1
+        column = [other for other in near if inset < other.left < row.right]
         edge = max((other.right for other in column), default=row.right)
         next_word = after.words[0].right - after.words[0].left
         return edge - row.right > next_word + 0.15 * (edge - row.left)
@@ -123,6 +153,31 @@ def _row(page: int, line: Line) -> _Row:
     text = " ".join(word.text for word in seen)
     middle, height = (typical.top + typical.bottom) / 2, typical.bottom - typical.top
     return _Row(page, line, text, seen[0].left, seen[-1].right, middle, height)
+
+
+def _left_margins(rows: list[_Row]) -> list[list[float]]:
+    """Where many full lines begin, on even pages and on odd ones."""
+    margins = []
+    for side in (0, 1):
+        lefts = Counter(
+            round(row.left, 3) for row in rows if row.page % 2 == side and len(row.text) > 30
+        )
+        margins.append([left for left, count in lefts.items() if count >= 0.08 * lefts.total()])
+    return margins
+
+
+def _notes(rows: list[_Row]) -> list[tuple[tuple[int, str], list[_Row]]]:
+    """A page's footnotes, by page and number. A line may begin with any other number."""
+    notes: list[tuple[tuple[int, str], list[_Row]]] = []
+    for row in rows:
+        sign = found[0] if (found := _NOTE_START(row.text)) else ""
+        last = notes[-1][0][1] if notes else ""
+        if not notes or (
+            sign and not (last.isdecimal() and sign.isdecimal() and int(sign) != int(last) + 1)
+        ):
+            notes.append(((row.page, sign), []))
+        notes[-1][1].append(row)
+    return notes
 
 
 def _is_cut_at_the_edge(row: _Row, after: _Row) -> bool:

@@ -3,11 +3,13 @@
 import ctypes
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import pypdfium2
+from PIL import Image, ImageChops
 from pypdfium2 import raw
 
 from documents.readers.visibility import FAINT, TINY_POINTS, WHITE, Colour, blends
@@ -20,6 +22,9 @@ _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE
 _PICTURES = (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING)
 _LARGEST_FILLS = 200
 """A chart has thousands of shapes; text is compared with the largest only."""
+_OPTIONAL_CONTENT = "OC\0\0".encode("utf-16-le")
+_LONGEST_CLIP, _LEAST_SHOWN = 20, 0.25
+"""Corners of a clip path that is measured, and the share of a text's sides that it must leave."""
 _PIXELS = 1600
 """Along the longer side, when a page has to be looked at."""
 
@@ -28,14 +33,22 @@ _PIXELS = 1600
 class Painting:
     hidden: set[int]
     """The addresses of text objects that cannot be seen."""
+    layer: set[int]
+    """Those of a scan's text layer: most of a page's text, unseen, at the place of a picture."""
     picture_share: float
     shapes: int
+    texts: list[Any]
+    """The handles of all text objects."""
 
-    def may_be_scan(self, has_text: bool) -> bool:
-        # Letters turned into curves are as unreadable as a picture of them.
-        return (
-            self.picture_share > 0.5 if has_text else self.picture_share > 0.05 or self.shapes > 300
-        )
+
+class _Doubt(Enum):
+    """Why a text object may leave no trace on the page."""
+
+    NONE = 0
+    IN_FORM = 1
+    """A form may be switched off or clipped as a whole."""
+    OWN = 2
+    """It is clipped to a curve, covered, blended, or in a layer that may be switched off."""
 
 
 @dataclass(slots=True)
@@ -46,6 +59,8 @@ class _Mark:
     """None for a picture, and for text that is not painted."""
     handle: Any = None
     points: float = 0
+    doubt: _Doubt = _Doubt.NONE
+    is_clipped_away: bool = False
 
 
 def address(handle: Any) -> int:
@@ -59,24 +74,41 @@ def survey(page: pypdfium2.PdfPage) -> Painting:
     share = sum(_area(fill.box) for fill in pictures) / max(_area(sheet), 1)
     fills = sorted(fills, key=lambda fill: -_area(fill.box))[:_LARGEST_FILLS]
     fills.sort(key=lambda fill: fill.order)
-    # A recognised scan carries its words as unpainted text over the picture.
-    is_recognised = 2 * sum(text.colour is None for text in texts) > len(texts)
     pixels = _Pixels(page)
-    hidden = set()
+    hidden, unpainted, painted = [], [], []
     seen: _Mark | None = None
     for text in texts:
         left, bottom, right, top = text.box
+        around = _around(text, fills)
         if right < sheet[0] or left > sheet[2] or top < sheet[1] or bottom > sheet[3]:
-            is_hidden = seen is None or not _runs_on(seen, text)
+            if seen is not None and _runs_on(seen, text):
+                seen = text
+            else:
+                hidden.append(text)
         elif text.colour is None:
-            is_hidden = not (is_recognised and _around(text, pictures))
+            unpainted.append(text)
+        elif text.points < TINY_POINTS or text.is_clipped_away or _is_lost(text, around, pixels):
+            hidden.append(text)
         else:
-            is_hidden = text.points < TINY_POINTS or _is_lost(text, _around(text, fills), pixels)
-        if is_hidden:
-            hidden.add(address(text.handle))
-        else:
-            seen = text
-    return Painting(hidden, share, shapes)
+            text.doubt = _Doubt.OWN if around and around[-1].order > text.order else text.doubt
+            painted.append(seen := text)
+    for doubt in (_Doubt.OWN, _Doubt.IN_FORM):
+        unpainted += pixels.traceless([text for text in painted if text.doubt is doubt])
+    layer = {address(text.handle) for text in unpainted if _around(text, pictures[:_LARGEST_FILLS])}
+    layer = layer if 2 * len(layer) > len(texts) else set()
+    unseen = {address(text.handle) for text in hidden + unpainted}
+    return Painting(unseen - layer, layer, share, shapes, [text.handle for text in texts])
+
+
+def draw(page: pypdfium2.PdfPage, pixels: int, without: Sequence[Any] = ()) -> Image.Image:
+    """In grey, with this many pixels along the longer side, and without these objects."""
+    for handle in without:
+        raw.FPDFPageObj_SetIsActive(handle, False)
+    bitmap = page.render(scale=pixels / max(*page.get_size(), 1), grayscale=True)
+    for handle in without:
+        raw.FPDFPageObj_SetIsActive(handle, True)
+    picture: Image.Image = bitmap.to_pil().copy()
+    return picture
 
 
 def _runs_on(before: _Mark, text: _Mark) -> bool:
@@ -99,8 +131,6 @@ def _is_lost(text: _Mark, fills: list[_Mark], pixels: "_Pixels") -> bool:
     """Shapes are known only by their bounds, so they raise a doubt and pixels settle it."""
     if not fills:
         return _blends(text.colour, WHITE)
-    if fills[-1].order > text.order and pixels.is_blank(text.box):
-        return True
     paper = next((fill.colour for fill in reversed(fills) if fill.order < text.order), WHITE)
     is_doubtful = _blends(text.colour, WHITE) or _blends(text.colour, paper)
     return is_doubtful and pixels.blends(text)
@@ -162,7 +192,41 @@ def _marks(page: pypdfium2.PdfPage) -> tuple[list[_Mark], list[_Mark], int]:
                 points = TINY_POINTS
             is_painted = mode not in _UNPAINTED and alpha.value > FAINT
             texts.append(_Mark(order, box, colour if is_painted else None, handle, points))
+            _find_doubts(texts[-1], matrix)
     return texts, fills, shapes
+
+
+def _find_doubts(text: _Mark, matrix: Any) -> None:
+    handle = text.handle
+    # A font that is not in the file may draw nothing here, and all its letters elsewhere.
+    if matrix is not None and raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(handle)):
+        text.doubt = _Doubt.IN_FORM
+    if raw.FPDFPageObj_HasTransparency(handle):
+        text.doubt = _Doubt.OWN
+    for index in range(raw.FPDFPageObj_CountMarks(handle)):
+        name, size = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(handle, index), name, 8, size)
+        if bytes(name) == _OPTIONAL_CONTENT:
+            text.doubt = _Doubt.OWN
+    clip = raw.FPDFPageObj_GetClipPath(handle)
+    for path in range(raw.FPDFClipPath_CountPaths(clip)):
+        count = raw.FPDFClipPath_CountPathSegments(clip, path)
+        if not 0 < count <= _LONGEST_CLIP:
+            text.doubt = _Doubt.OWN
+            continue
+        x, y, corners = ctypes.c_float(), ctypes.c_float(), []
+        for index in range(count):
+            raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, index), x, y)
+            corners.append(matrix.on_point(x.value, y.value) if matrix else (x.value, y.value))
+        xs, ys = map(set, zip(*corners, strict=True))
+        left, bottom, right, top = text.box
+        wide = min(right, max(xs)) - max(left, min(xs))
+        tall = min(top, max(ys)) - max(bottom, min(ys))
+        text.is_clipped_away |= wide < _LEAST_SHOWN * (right - left) or tall < _LEAST_SHOWN * (
+            top - bottom
+        )
+        if len(xs) > 2 or len(ys) > 2:
+            text.doubt = _Doubt.OWN
 
 
 def _is_type3_sized(box: Box, points: float) -> bool:
@@ -177,13 +241,12 @@ class _Pixels:
         self._page = page
 
     @functools.cached_property
-    def _picture(self) -> tuple[Any, Any]:
-        bitmap = self._page.render(scale=_PIXELS / max(*self._page.get_size(), 1))
-        return bitmap.to_pil().convert("L"), bitmap.get_posconv(self._page)
+    def _picture(self) -> Image.Image:
+        return draw(self._page, _PIXELS)
 
-    def _shades(self, box: Box, margin: float) -> list[int]:
+    def _shades(self, picture: Image.Image, box: Box, margin: float) -> list[int]:
         """How many pixels of each brightness the box holds."""
-        picture, convert = self._picture
+        convert = pypdfium2.PdfPosConv(self._page, (0, 0, *picture.size, 0))
         xs, ys = zip(
             convert.to_bitmap(box[0] - margin, box[1] - margin),
             convert.to_bitmap(box[2] + margin, box[3] + margin),
@@ -193,12 +256,16 @@ class _Pixels:
         crop = (min(max(min(xs), 0), right), min(max(min(ys), 0), bottom), right, bottom)
         return list(picture.crop(crop).histogram())
 
-    def is_blank(self, box: Box) -> bool:
-        shades = [shade for shade, count in enumerate(self._shades(box, 0)) if count]
-        return not shades or shades[-1] - shades[0] <= FAINT
+    def traceless(self, texts: list[_Mark]) -> list[_Mark]:
+        """Those at whose places the page looks the same without them all."""
+        if not texts:
+            return []
+        bare = draw(self._page, _PIXELS, [text.handle for text in texts])
+        trace = ImageChops.difference(self._picture, bare)
+        return [text for text in texts if not any(self._shades(trace, text.box, 0)[FAINT + 1 :])]
 
     def blends(self, text: _Mark) -> bool:
         red, green, blue = text.colour or WHITE
         ink = round(0.299 * red + 0.587 * green + 0.114 * blue)
-        shades = self._shades(text.box, 1.5)
+        shades = self._shades(self._picture, text.box, 1.5)
         return sum(shades[max(ink - FAINT, 0) : ink + FAINT + 1]) > 0.65 * sum(shades)

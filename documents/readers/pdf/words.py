@@ -3,11 +3,11 @@
 import ctypes
 import re
 import unicodedata
-from dataclasses import dataclass
 
 import pypdfium2
 from pypdfium2 import raw
 
+from documents.layout import Line, Word
 from documents.readers.pdf.painting import address
 
 _HIDDEN = "\uffff"
@@ -15,30 +15,17 @@ _WORD = re.compile("[^ \t\r\n\uffff\ufffe]+\ufffe?|\uffff+")
 _SURROGATE = re.compile("[\ud800-\udfff]").search
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _NOTE_NUMBER = re.compile(r"(?<!\d)\d{1,3}[.,;:]?$").search
-_NO_LETTER = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_WESTERN = re.compile("[À-ÿ]")
-_AS_CP1251 = {code: bytes([code]).decode("cp1251") for code in (0xA8, 0xB8, *range(0xC0, 0x100))}
+_BOLD_FONT = re.compile(rb"(?i:bold|black|heavy)|(?:CM|SF|EC)BX").search
+_WESTERN_WORD = re.compile("(?<![A-Za-z])[A-Za-z]*+[À-ÿ][A-Za-zÀ-ÿ]*+")
+_ACCENTED_RUN = re.compile("[À-ÖØ-ÿ]{3}").search
+_AS_CYRILLIC = {
+    code: bytes([code]).decode("cp1251") for code in (0xA8, 0xB8, 0xB9, *range(0xC0, 0x100))
+}
+# TeX's T2A has its letters where cp1251 has, and these where cp1251 has no Russian ones.
+_AS_CYRILLIC |= dict(zip(b"\x9c\xbc\x9d\xbd\xbe\xbf\x10\x11\x15\x16", "Ёё№„«»“”–—", strict=True))
+_AS_CYRILLIC |= dict(zip(range(0x1B, 0x20), ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 _SPACE_WIDTH = 0.12
 """Of a line's height: the least gap that parts two words."""
-
-
-@dataclass(slots=True)
-class Word:
-    """The box is in fractions of the page as it is shown, from its top left corner."""
-
-    text: str
-    """Empty where hidden text was left out."""
-    left: float
-    top: float
-    right: float
-    bottom: float
-    glued: bool = False
-    """Whether it goes on from the word before, with only hidden text between them."""
-    note: int = 0
-    """How many of its last characters are a footnote's raised number and what follows that."""
-
-
-Line = list[Word]
 
 
 def page_lines(page: pypdfium2.PdfPage, hidden: set[int]) -> list[Line]:
@@ -69,19 +56,17 @@ def page_lines(page: pypdfium2.PdfPage, hidden: set[int]) -> list[Line]:
             )
         if after_hidden:
             lines[-1].append(Word("", word.left, word.top, word.left, word.bottom))
+        if not lines[-1]:
+            word.bold = _is_bold(handle, start)
         lines[-1].append(word)
+        if lines[-1][0].bold:
+            word.bold = _is_bold(handle, start)
         before, done, after_hidden = word, end, False
     if after_hidden:
         lines = lines or [[]]
         lines[-1].append(Word("", 0, 0.5, 0, 0.5))
     _respell(lines, text)
     return lines
-
-
-def is_garbled(lines: list[Line]) -> bool:
-    """Whether the fonts do not say which letters they draw."""
-    text = "".join(word.text for line in lines for word in line)
-    return len(text) > 50 and len(_NO_LETTER.findall(text)) > 0.2 * len(text)
 
 
 def _characters(handle: object, hidden: set[int]) -> str:
@@ -117,6 +102,12 @@ def _is_raised(handle: object, at: int, last_word_end: int) -> bool:
     return bool(is_smaller and 0.15 * height < digit.bottom - before.bottom < height)
 
 
+def _is_bold(handle: object, at: int) -> bool:
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFText_GetFontInfo(handle, at, name, len(name), None)
+    return bool(_BOLD_FONT(name.value))
+
+
 def _on_one_line(before: Word, word: Word) -> bool:
     overlap = min(before.bottom, word.bottom) - max(before.top, word.top)
     height = min(before.bottom - before.top, word.bottom - word.top)
@@ -124,11 +115,12 @@ def _on_one_line(before: Word, word: Word) -> bool:
 
 
 def _respell(lines: list[Line], text: str) -> None:
-    # Old Russian PDFs give cp1251 codes as if they were Western letters: "Ââåäåíèå".
-    is_misread = len(_WESTERN.findall(text)) > 20 + 0.3 * len(text)
+    # Old Russian PDFs and TeX's bitmap fonts give cp1251 codes as Western letters: "Ââåäåíèå".
+    western = _WESTERN_WORD.findall(text) if _ACCENTED_RUN(text) else []
+    is_misread = 2 * sum(min(word) >= "À" for word in western) > len(western)
     if is_misread or _SURROGATE(text) or _LIGATURE.search(text):
         for word in (word for line in lines for word in line):
-            spelt = word.text.translate(_AS_CP1251) if is_misread else word.text
+            spelt = word.text.translate(_AS_CYRILLIC) if is_misread else word.text
             spelt = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), spelt)
             word.text = spelt.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

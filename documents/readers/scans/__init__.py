@@ -1,0 +1,1 @@
+"""Text in pictures: recognising it, and checking the text layer that a scan brings."""
