@@ -14,7 +14,19 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-_compile = functools.partial(numba.njit, cache=True, nogil=True, error_model="numpy")
+def _compile(function: Function, **options: bool) -> Function:
+    njit = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
+    try:
+        return cast(Function, njit(cache=True)(function))
+    except RuntimeError:
+        _warn_of_no_cache()
+        return cast(Function, njit(cache=False)(function))
+
+
+@functools.cache
+def _warn_of_no_cache() -> None:
+    advice = "Set NUMBA_CACHE_DIR to a folder that this user can write."
+    print(f"gont: No cache folder is writable, so each start is slow. {advice}", file=sys.stderr)
 
 
 def kernel(function: Function) -> Function:
@@ -22,11 +34,11 @@ def kernel(function: Function) -> Function:
 
     It may make no array, and so counts no references, which would cost more than a small call.
     """
-    return cast(Function, _compile(_nrt=False)(function))
+    return _compile(function, _nrt=False)
 
 
 def allocating_kernel(function: Function) -> Function:
-    return cast(Function, _compile(_nrt=True)(function))
+    return _compile(function, _nrt=True)
 
 
 def _type_prefetch(_context: Any, array: Any, index: Any) -> Any:

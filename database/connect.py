@@ -64,6 +64,7 @@ def make_engine(address: str | URL) -> Engine:
     """An engine of the caller's own, on a database brought up to the current schema."""
     url = make_url(address)
     if url.get_backend_name() == "sqlite":
+        _require_recent_sqlite()
         engine = create_engine(
             url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, max_overflow=-1
         )
@@ -82,6 +83,17 @@ def make_engine(address: str | URL) -> Engine:
     except OperationalError as error:
         raise GontError("database_unreachable", f"Cannot open {url}: {error.orig}") from None
     return engine
+
+
+def _require_recent_sqlite() -> None:
+    """RETURNING came in 3.35. Before it, the first such statement is a syntax error."""
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise GontError(
+            "database_unreachable",
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Gont needs 3.35 or later. "
+            "Install Gont with a Python that brings its own, such as one from uv or conda, "
+            "or set database.url to a PostgreSQL server.",
+        )
 
 
 def sqlite_engine(file: Path) -> Engine:

@@ -47,3 +47,6 @@ class ReadingSettings(Section):
 
     ocr_seconds: float = Field(default=600, ge=0)
     """Seconds of OCR for one document, about 150 pages. Pages past it are reported as unread."""
+
+    def for_sources(self) -> "ReadingSettings":
+        return self.model_copy(update={"trusted": True})

@@ -4,15 +4,16 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from base.errors import DocumentError
 from base.workers import WorkerPool, in_background, run_ahead
 from documents.dates import iso_date
-from documents.model import Document, Failure
+from documents.model import Document, Failure, UnreadPart
 from documents.readers import one_line
 from documents.text.words import Words
+from documents.unread import unread_warnings
 from gont.actions.rights import OPERATOR, Rights, Role
 from indexer.contract import CollectionKind, GateOutcome, GateVerdict, IndexIntake, Submission
 from indexer.index import collection_named
@@ -29,18 +30,20 @@ class Added:
     name: str
     outcome: GateOutcome
     unread_pages: tuple[int, ...] = ()
+    unread_parts: tuple[UnreadPart, ...] = ()
     advice: str = ""
     """What to do about a refusal."""
 
     def __str__(self) -> str:
-        pages = ", ".join(map(str, self.unread_pages))
-        note = f"; scanned pages not read: {pages}. Install Tesseract and add it again."
-        return f"{self.name}: {self.outcome}{note if pages else ''}"
+        notes = " ".join(unread_warnings(self.unread_pages, self.unread_parts).values())
+        return f"{self.name}: {self.outcome}{notes and f'. {notes}'}"
 
     def as_json(self) -> dict[str, object]:
         line: dict[str, object] = {"name": self.name, "outcome": self.outcome.verdict}
         if self.unread_pages:
             line["unread_pages"] = self.unread_pages
+        if self.unread_parts:
+            line["unread_parts"] = list(map(asdict, self.unread_parts))
         match self.outcome:
             case GateOutcome(GateVerdict.ADDED, number):
                 return line | {"id": number}
@@ -52,6 +55,7 @@ class Added:
 class _Ready(NamedTuple):
     submission: Submission
     unread_pages: tuple[int, ...]
+    unread_parts: tuple[UnreadPart, ...]
 
 
 _Group = list[Document | Failure]
@@ -140,7 +144,9 @@ def _prepare(
     if isinstance(document, Failure):
         return document
     try:
-        return _Ready(prepare(document, words, packed_text), document.unread_pages)
+        return _Ready(
+            prepare(document, words, packed_text), document.unread_pages, document.unread_parts
+        )
     except DocumentError as error:
         return Added(
             document.name, GateOutcome(GateVerdict.REFUSED, reason=error.code), advice=error.message
@@ -151,7 +157,9 @@ def _commit(index: IndexIntake, group: _Prepared, collection: str) -> list[Added
     submissions = [each.submission for each in group if isinstance(each, _Ready)]
     outcomes = iter(index.add(submissions, collection) if submissions else ())
     return [
-        Added(each.submission.description.name, next(outcomes), each.unread_pages)
+        Added(
+            each.submission.description.name, next(outcomes), each.unread_pages, each.unread_parts
+        )
         if isinstance(each, _Ready)
         else each
         for each in group

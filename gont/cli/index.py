@@ -55,7 +55,7 @@ def add(
         WorkerPool(settings.workers) as pool,
         progress_bar("Adding") as progress,
     ):
-        documents = read_paths(paths, settings.reading, pool)
+        documents = read_paths(paths, settings.reading.for_sources(), pool)
         for result in add_documents(index, documents, collection, pool):
             if isinstance(result, Failure):
                 counts["failed"] += 1

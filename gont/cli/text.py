@@ -21,6 +21,7 @@ def text(paths: Paths, data: Data = None, as_json: Json = False) -> None:
     from documents.inputs import read_paths
     from documents.model import Failure
     from documents.text.disguises import find_disguises
+    from documents.unread import unread_warnings
 
     settings = settings_for(data)
     failed, printed = False, False
@@ -32,7 +33,10 @@ def text(paths: Paths, data: Data = None, as_json: Json = False) -> None:
             elif as_json:
                 fields = ("name", "url", "title", "author", "date", "text", "unread_pages")
                 flags = [asdict(flag) for flag in find_disguises(document)]
-                print_json({**{key: getattr(document, key) for key in fields}, "flags": flags})
+                line = {key: getattr(document, key) for key in fields} | {"flags": flags}
+                for key in ("unread_parts", "headings", "block_quotes", "notes"):
+                    line[key] = list(map(asdict, getattr(document, key)))
+                print_json(line)
             else:
                 if printed:
                     sys.stdout.write("\n\f\n")
@@ -40,8 +44,9 @@ def text(paths: Paths, data: Data = None, as_json: Json = False) -> None:
                 on_terminal = sys.stdout.isatty()
                 shown = f"{document.text.translate(_STEERING)}\n" if on_terminal else document.text
                 print(shown, end="", flush=True)
-                if document.unread_pages:
-                    pages = ", ".join(map(str, document.unread_pages))
-                    warn(f"{document.name}: these pages are pictures and were not read: {pages}.")
+                for message in unread_warnings(
+                    document.unread_pages, document.unread_parts
+                ).values():
+                    warn(f"{document.name}: {message}")
     if failed:
         raise typer.Exit(1)

@@ -122,6 +122,7 @@ def prepare(
         references=references,
         most_quoted=max(int(settings.most_quoted * scored), _ALWAYS_QUOTABLE),
         unread_pages=list(document.unread_pages),
+        unread_parts=list(document.unread_parts),
     )
     stock, aligner = stock_anywhere(words), Aligner(words, skipped)
     return Checked(text, words, subject, skipped, stock, aligner, options, settings)

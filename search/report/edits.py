@@ -3,10 +3,9 @@
 Only switching a whole source off belongs to that source.
 """
 
-from itertools import groupby, pairwise
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 

@@ -10,7 +10,8 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from base.errors import DocumentError, GontError
-from documents.model import Flag
+from documents.model import Flag, UnreadPart
+from documents.unread import unread_warnings
 from search.report.credit import AnyReport, credited
 from search.report.edits import placed, standing_edits, with_edit
 from search.report.model import (
@@ -51,10 +52,8 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
     if capped:
         message = "More documents match than check.most_sources allows, so some are not shown."
         warnings.append(Problem("capped", message))
-    if subject.unread_pages:
-        pages = ", ".join(map(str, subject.unread_pages))
-        message = f"These pages are pictures and were not read: {pages}. Tesseract can read them."
-        warnings.append(Problem("unread_pages", message))
+    unread = unread_warnings(subject.unread_pages, subject.unread_parts)
+    warnings += (Problem(code, message) for code, message in unread.items())
     left_out = Stretches((part.start, part.end) for part in subject.excluded)
     if left_out.size_outside(0, subject.length) < SOUND_LENGTH:
         message = f"A text under {SOUND_LENGTH:,} characters is a weak basis for a judgement."
@@ -65,7 +64,7 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
     report = Report(
         **asdict(subject),
         index_version=findings[0].index_version if findings else None,
-        complete=not (failed or capped or subject.unread_pages),
+        complete=not (failed or capped or unread),
         sources=[
             source
             for each in findings
@@ -187,6 +186,9 @@ def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | No
         flags=[
             Flag(flag.kind, *(at + bisect_left(here, at) for at in (flag.start, flag.end)))
             for flag in report.flags
+        ],
+        unread_parts=[
+            UnreadPart(at.kind, *moved_span((at.start, at.end))) for at in report.unread_parts
         ],
         excluded=list(map(moved, report.excluded)),
         quotations=list(map(moved, report.quotations)),

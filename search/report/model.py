@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from documents.model import Flag
+from documents.model import Flag, UnreadPart
 
 SourceId = int | str
 """A document's id; one on another Gont is `collection:id`."""
@@ -202,6 +202,7 @@ class Subject(Struct, kw_only=True):
     most_quoted: int | None = None
     """Characters that quotations can make cited, all together."""
     unread_pages: list[int] = []
+    unread_parts: list[UnreadPart] = []
 
 
 class Report(Subject, kw_only=True):

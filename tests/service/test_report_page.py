@@ -15,7 +15,9 @@ from tests.waiting import wait_for
 COPIED, QUOTED, DRAFT, OWN = (paragraph(seed, 3) for seed in ("copied", "quoted", "draft", "own"))
 CONTEXT = paragraph("context", 1)
 NOTE = "[1] Adams, J. (1998). Sayings. Harbour Press."
-ESSAY = essay(OWN, COPIED, paragraph(1), f"As it was put, “{QUOTED}” [1].", paragraph(2), DRAFT, NOTE)
+ESSAY = essay(
+    OWN, COPIED, paragraph(1), f"As it was put, “{QUOTED}” [1].", paragraph(2), DRAFT, NOTE
+)
 PHONE = {"width": 360, "height": 740}
 
 

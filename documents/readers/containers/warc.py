@@ -72,5 +72,5 @@ def read_page(
         if error.code != "damaged" or sniff(page.body) not in (Format.HTML, Format.PDF):
             raise
         body = page.body
-    document = read(url, body, settings, main_only=True, content_type=page.content_type)
+    document = read(url, body, settings, main_only=True)
     return dataclasses.replace(document, url=url)

@@ -27,8 +27,6 @@ _SWITCHED_OFF = ("none", "false")
 _PICTURE_LABELS = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
 _SPACES = re.compile("[ \t\r\n]+")
 _ALWAYS = re.compile(r"(?:ooow:)?\s*(?:[1-9]\d*|true)\s*", re.IGNORECASE).fullmatch
-_FAR = 1700
-"""Points: twice the height of A4. A shape that is moved further is off any page."""
 
 
 def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
@@ -114,8 +112,7 @@ class _Walker:
         """After their paragraph, so that a box does not cut a sentence in two."""
         shapes, self.shapes = self.shapes, []
         for shape, around in shapes:
-            its = attributes(shape)
-            is_off_page = any(abs(points(its.get(axis))) > _FAR for axis in "xy")
+            is_off_page = self.styles.is_off_page(shape)
             paper = around.paper if self.styles.lies_on_the_page(shape) else None
             look = replace(self.styles.page_look(), paper=paper)
             self.walk(shape, Look(removed=True) if is_off_page or around.removed else look)

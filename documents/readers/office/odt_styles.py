@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from documents.readers.containers.package import Element, attributes, local_name, number, points
+from documents.readers.office.pptx_colours import Box, overlap
 from documents.readers.paragraphs import ParagraphFormat, Role, role_of_style
 from documents.readers.visibility import WHITE, Look, colour_of
+
+_A4_HEIGHT = 842
 
 
 class Styles:
@@ -20,6 +23,11 @@ class Styles:
         self._looks: dict[tuple[str, Look], Look] = {}
         self._formats: dict[str, ParagraphFormat] = {}
         self._is_slides = roots[-1].find("{*}body/{*}presentation") is not None
+        pages = [attributes(page) for page in roots[0].iter("{*}page-layout-properties")]
+        self._page_size = [
+            max((points(page.get(side)) for page in pages), default=0) or _A4_HEIGHT
+            for side in ("page-width", "page-height")
+        ]
         self._page_look = self._find_page_look()
 
     def page_look(self) -> Look:
@@ -53,7 +61,20 @@ class Styles:
         if local_name(around) == "g":
             return False
         drawn = around.iter("{*}image", "{*}custom-shape", "{*}rect", "{*}ellipse", "{*}polygon")
-        return all(other is shape for other in drawn)
+        box = _box(shape) if self._is_slides else None
+        return all(
+            other is shape or (box and (its := _box(other)) and not overlap(box, its))
+            for other in drawn
+        )
+
+    def is_off_page(self, shape: Element) -> bool:
+        """In a text, a shape's place may be counted from any paragraph of its page."""
+        if not (box := _box(shape)):
+            return False
+        width, height = self._page_size
+        return not overlap(
+            box, (0, 0, width, height) if self._is_slides else (-width, -height, width, height)
+        )
 
     def master_pages(self) -> Iterator[tuple[Element, bool]]:
         """Each page style, with its headers and footers, and whether any page has it."""
@@ -100,6 +121,12 @@ class Styles:
             lineage.append(style)
             name = attributes(style).get("parent-style-name", "")
         return lineage
+
+
+def _box(shape: Element) -> Box | None:
+    its = attributes(next(shape.iterancestors(), shape) if local_name(shape) == "image" else shape)
+    x, y, width, height = (points(its.get(key)) for key in ("x", "y", "width", "height"))
+    return (x, y, x + width, y + height) if "x" in its or "y" in its else None
 
 
 def _changed(look: Look, properties: dict[str, str]) -> Look:
