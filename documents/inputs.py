@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import gzip
+import hashlib
 import io
 import lzma
 import os
@@ -37,13 +38,14 @@ _STREAM_ERRORS = (EOFError, _INFLATING_ERROR, lzma.LZMAError, gzip.BadGzipFile)
 @dataclass(frozen=True, slots=True)
 class _Job:
     name: str
+    checksum: str
     upload: bytes
     future: Future[Document]
     with_ocr: Callable[[], Future[Document]]
     """The same job again with OCR, which needs a deadline too long to give to every file."""
 
     def result(self) -> Document:
-        document = self._read()
+        document = replace(self._read(), checksum=self.checksum)
         return replace(document, pdf=self.upload) if document.word_boxes else document
 
     def _read(self) -> Document:
@@ -175,19 +177,21 @@ class _Reader:
                 allowance = allowance or Allowance(settings)
                 yield from self._archive(name, chain([data], blocks), allowance, depth + 1)
             elif kind is Format.TXT and not self.is_upload:
-                yield read_document(name, data, settings)
+                yield replace(read_document(name, data, settings), checksum=_checksum(data))
             else:
                 yield self._job(partial(self.read, main_only=self.main_only), name, data)
 
-    def _job(self, read: Callable[..., Document], name: str, data: object) -> _Job:
+    def _job(self, read: Callable[..., Document], name: str, data: bytes) -> _Job:
         def submit(ocr_seconds: float) -> Future[Document]:
             settings = self.settings.model_copy(update={"ocr_seconds": ocr_seconds})
             arguments = (settings.max_memory_bytes, read, name, data, settings)
             seconds = settings.seconds + ocr_seconds
             return self.pool.submit(within_memory, *arguments, seconds=seconds)
 
-        upload = data if self.is_upload and isinstance(data, bytes) else b""
-        return _Job(name, upload, submit(0), lambda: submit(self.settings.ocr_seconds))
+        upload = data if self.is_upload else b""
+        return _Job(
+            name, _checksum(data), upload, submit(0), lambda: submit(self.settings.ocr_seconds)
+        )
 
     def _warc(self, name: str, stream: IO[bytes]) -> Iterator[_Entry]:
         from documents.readers.containers import warc
@@ -196,7 +200,11 @@ class _Reader:
             if isinstance(page, Failure):
                 yield page
             else:
-                yield self._job(partial(warc.read_page, self.read), page.url, page)
+                yield self._job(
+                    partial(warc.read_page, self.read, page.content_type, page.content_encoding),
+                    page.url,
+                    page.body,
+                )
 
     def _archive(
         self, name: str, blocks: Iterable[bytes], allowance: Allowance, depth: int
@@ -223,6 +231,10 @@ class _Reader:
                     continue
                 with member.content.open("rb") as stream:
                     yield from self.file(label, stream, allowance, depth)
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _counted(entries: Iterator[_Entry], allowance: Allowance | None) -> Iterator[_Entry]:

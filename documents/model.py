@@ -74,6 +74,8 @@ class Document:
     first_seen: str | None = None
     sightings: tuple[Sighting, ...] = ()
     """These two come only from an export."""
+    checksum: str = ""
+    """The SHA-256 of the file that it was read from, in hex."""
     flags: tuple[Flag, ...] = ()
     """Disguises that only the file's format shows, such as white text."""
     note_marks: tuple[int, ...] = ()

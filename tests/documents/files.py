@@ -4,8 +4,12 @@ import functools
 import html
 import io
 import lzma
+import quopri
+import shutil
 import struct
+import subprocess
 import tarfile
+import tempfile
 import textwrap
 import zipfile
 import zlib
@@ -14,6 +18,7 @@ from pathlib import Path
 import docx as python_docx
 import pptx as python_pptx
 import pypdfium2
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfbase import pdfmetrics, ttfonts
@@ -24,6 +29,7 @@ from warcio.warcwriter import WARCWriter
 from documents.readers import read_document
 from settings.reading import ReadingSettings
 
+needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="no Tesseract")
 WHITE = '<w:color w:val="FFFFFF"/>'
 
 
@@ -34,6 +40,13 @@ def sample(name):
 
 def read(data, **limits):
     return read_document("file", data, ReadingSettings(**limits))
+
+
+def assert_mostly_read(text, document):
+    words = set(text.split())
+    assert len(words & set(document.text.split())) >= 0.9 * len(words)
+    assert not document.unread_pages
+    assert not document.unread_parts
 
 
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
@@ -79,12 +92,16 @@ def rarred(members):
     return data + block(0x7B, 0x4000, b"")
 
 
-def warc(answers, compressed):
+def warc(answers, compressed, coding="identity", **fields):
     file = io.BytesIO()
     writer = WARCWriter(file, gzip=compressed)
     for url, status, media, body in answers:
-        head = StatusAndHeaders(status, [("Content-Type", media)], protocol="HTTP/1.1")
-        record = writer.create_warc_record(url, "response", io.BytesIO(body), http_headers=head)
+        head = StatusAndHeaders(
+            status, [("Content-Type", media), ("Content-Encoding", coding)], protocol="HTTP/1.1"
+        )
+        record = writer.create_warc_record(
+            url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=fields
+        )
         writer.write_record(record)
     return file.getvalue()
 
@@ -234,20 +251,87 @@ def pdf(paragraphs, lines_a_page=46, **options):
     return drawn(*(functools.partial(draw, first=first) for first in firsts), **options)
 
 
+def write(canvas, text, top):
+    for at, line in enumerate(simpleSplit(text, font(), 11, 470)):
+        canvas.drawString(60, top - 15 * at, line)
+
+
+def raw_pdf(operators, resources, *objects, catalog=""):
+    """One page. Further objects are numbered from 5, and PDFium finds them without an index."""
+    bodies = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R"
+        f"/Resources<<{resources}>>>>",
+        f"<</Length {len(operators)}>>stream\n{operators}\nendstream",
+        *objects,
+    ]
+    listed = "".join(f"{at} 0 obj\n{body}\nendobj\n" for at, body in enumerate(bodies, 1))
+    return f"%PDF-1.5\n{listed}trailer<</Root 1 0 R>>\n%%EOF".encode()
+
+
 def scan_of(data):
     """Draws a picture of a PDF's first page."""
     picture = pypdfium2.PdfDocument(data)[0].render(scale=2, grayscale=True).to_pil()
     return lambda canvas: canvas.drawImage(ImageReader(picture), 0, 0, 595, 842)
 
 
-def screenshot(text, kind="PNG"):
+def screenshot(text):
     lines, file = textwrap.wrap(text, 60), io.BytesIO()
     picture = Image.new("L", (1400, 60 + 44 * len(lines)), 255)
     face = ImageFont.truetype("DejaVuSerif.ttf", 32)
     ImageDraw.Draw(picture).multiline_text((30, 30), "\n".join(lines), 0, face, spacing=14)
-    picture.save(file, kind)
+    picture.save(file, "PNG")
     return file.getvalue()
 
 
+def djvu(pages, layers=None):
+    """Each page is a picture of its text, with that text as its layer unless another is given."""
+    script = 'set-meta\ntitle "Кровля \\"из\\" осины"\n.\n'
+    with tempfile.TemporaryDirectory() as folder:
+        run_here = functools.partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+        for number, (text, layer) in enumerate(zip(pages, layers or pages, strict=True), 1):
+            sheet = Image.new("1", (1400, 2000), 1)
+            sheet.paste(
+                Image.open(io.BytesIO(screenshot(text))).point(lambda x: 255 * (x > 128)), (0, 350)
+            )
+            sheet.save(Path(folder, "page.pbm"))
+            run_here(["cjb2", "page.pbm", f"{number}.djvu"])
+            lines = (line.replace("\\", "").replace('"', "") for line in textwrap.wrap(layer, 60))
+            zones = "".join(
+                f'(line 30 {1580 - 44 * at} 1300 {1620 - 44 * at} "{line}")'
+                for at, line in enumerate(lines)
+            )
+            script += f"select {number}\nset-txt\n(page 0 0 1400 2000 {zones})\n.\n" * bool(layer)
+        run_here(["djvm", "-c", "book.djvu", *(f"{at + 1}.djvu" for at in range(len(pages)))])
+        run_here(["djvused", "-s", "book.djvu"], input=script.encode())
+        return Path(folder, "book.djvu").read_bytes()
+
+
+def mhtml(paragraphs):
+    head = 'MIME-Version: 1.0\nContent-Type: multipart/related;\n\tboundary="edge"\n\n--edge\n'
+    head += (
+        "Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\n"
+    )
+    return head.encode() + quopri.encodestring(page(paragraphs)) + b"\n--edge--\n"
+
+
+def fb2(paragraphs, about="", rest=""):
+    body = "".join(f"<p>{html.escape(paragraph)}</p>\n" for paragraph in paragraphs)
+    return (
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        '<FictionBook xmlns:l="http://www.w3.org/1999/xlink" '
+        f'xmlns="http://www.gribuser.ru/xml/fictionbook/2.0"><description><title-info>{about}'
+        f"</title-info></description><body><section>{body}</section></body>{rest}</FictionBook>"
+    ).encode()
+
+
+def word_xml(paragraphs):
+    body = "".join(f"<w:p>{run(html.escape(paragraph))}</w:p>" for paragraph in paragraphs)
+    space = "http://schemas.microsoft.com/office/word/2003/wordml"
+    root = f'<w:wordDocument xmlns:w="{space}"><w:body>{body}</w:body></w:wordDocument>'
+    return f'<?xml version="1.0"?>\n<?mso-application progid="Word.Document"?>\n{root}'.encode()
+
+
 WRITERS = {"txt": txt, "html": page, "pdf": pdf, "docx": docx, "rtf": rtf}
-WRITERS |= {"odt": odt, "pptx": pptx, "epub": epub}
+WRITERS |= {"odt": odt, "pptx": pptx, "epub": epub, "mhtml": mhtml, "fb2": fb2}

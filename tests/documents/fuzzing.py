@@ -1,13 +1,17 @@
 """Damages files at random, inside their containers too, so that our own parsers get the damage."""
 
+import base64
 import functools
 import gzip
 import io
 import json
 import random
 import re
+import shutil
 import zipfile
 from concurrent.futures import Future
+
+import brotli
 
 from documents.inputs import read_upload
 from documents.layout import rectangles
@@ -50,6 +54,9 @@ def seeds():
     spans = (
         '<meta name="date" content="2020-05"><p>a<b style="font-size:1px;color:rgb(1,2,3)">c</b>d'
     )
+    sheet = (
+        ":root{--a:#123}@media screen{.a{color:var(--a);font:1.5em/2 a;margin:0 2px;opacity:.5}}"
+    )
     return {
         **{kind: write(texts) for kind, write in files.WRITERS.items()},
         "docx": _pruned(files.docx_of(f"<w:tbl><w:tr><w:tc>{body}</w:tc></w:tr></w:tbl>")),
@@ -58,6 +65,14 @@ def seeds():
         "html": spans.encode() + files.page(texts),
         "doc": files.sample("tricks.doc"),
         "ppt": files.sample("essay.ppt"),
+        "word xml": files.word_xml(texts),
+        "fb2.zip": files.zipped({"a.fb2": files.fb2(texts)}),
+        "css": f"<style>{sheet}</style><p class=a>{texts[0]}<a href=#n>1</a><p id=n>b".encode(),
+        "picture": b'<p>a<img src="data:;base64,%s">' % base64.b64encode(files.screenshot("a b c")),
+        "warc br": files.warc(
+            [("http://a.test/", "200 OK", "", brotli.compress(files.page(texts)))], False, "br"
+        ),
+        **({"djvu": files.djvu(texts)} if shutil.which("djvused") else {}),
         "jsonl": (json.dumps(record) + "\n").encode() * 3,
         "gzip": gzip.compress(files.txt(texts), mtime=0),
         "warc": files.warc([("http://a.test/", "200 OK", "text/html", files.page(texts))], False),
@@ -114,11 +129,16 @@ class _HereAndNow:
         return future
 
 
-def attempt(kind, seed):
-    """Read one damaged file. Each result must be a sound document or a clear failure."""
-    data = damaged(seeds()[kind], random.Random(seed))
+def read_whole(data):
     results = list(read_upload("file", data, _SETTINGS, _HereAndNow()))
     assert results
+    return results
+
+
+def attempt(data, seed):
+    """Read one damaged file. Each result must be a sound document or a clear failure."""
+    data = damaged(data, random.Random(seed))
+    results = read_whole(data)
     for result in results:
         if isinstance(result, Failure):
             assert re.fullmatch("[a-z_]+", result.code)
@@ -130,6 +150,9 @@ def attempt(kind, seed):
         assert result.text.strip()
         assert all(0 <= flag.start < flag.end <= size for flag in find_disguises(result))
         assert all(0 <= mark <= size for mark in result.note_marks)
+        for span in (*result.headings, *result.block_quotes, *result.notes):
+            assert 0 <= span.start < span.end <= size
+        assert all(0 <= part.start <= part.end <= size for part in result.unread_parts)
         for box in rectangles(result.word_boxes, 0, size):
             assert all(0 <= side <= 1 for side in box[1:])
     return results

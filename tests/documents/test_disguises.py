@@ -5,7 +5,6 @@ import re
 import unicodedata
 
 import pytest
-from reportlab.lib.utils import simpleSplit
 
 from documents.layout import rectangles
 from documents.model import Document
@@ -13,7 +12,7 @@ from documents.text.disguises import find_disguises
 from documents.text.tokeniser import split_words
 from tests.documents import files
 from tests.documents.essay import CHINESE, ENGLISH, ESSAY, PARAGRAPHS
-from tests.documents.files import docx_of, drawn, read, rtf_text, run
+from tests.documents.files import docx_of, drawn, read, rtf_text, run, write
 
 BEFORE, PASSAGE, AFTER = PARAGRAPHS[:3]
 PLAIN = f"{BEFORE}\n\n{PASSAGE}\n\n{AFTER}"
@@ -232,11 +231,6 @@ def test_hidden_text_in_pdf(trick, look):
     start = document.text.index(AFTER[:10])
     (box,) = rectangles(document.word_boxes, start, start + 2)
     assert box.left == pytest.approx(60 / 595, abs=0.002)
-
-
-def write(canvas, text, top):
-    for at, line in enumerate(simpleSplit(text, files.font(), 11, 470)):
-        canvas.drawString(60, top - 15 * at, line)
 
 
 def test_white_on_dark_is_honest_in_pdf():

@@ -5,13 +5,24 @@ from hypothesis import strategies as st
 from documents.dates import date_if_clear
 from documents.model import Document
 from documents.text.disguises import find_disguises
-from tests.documents.fuzzing import attempt, seeds
+from tests.documents.fuzzing import attempt, read_whole, seeds
 
 
 @pytest.mark.parametrize("kind", seeds())
 def test_a_damaged_file_gives_a_sound_document_or_a_clear_failure(kind):
-    for seed in range(10 if kind == "rar" else 40):
-        assert attempt(kind, seed)
+    for seed in range(10 if kind in ("rar", "djvu") else 40):
+        attempt(seeds()[kind], seed)
+
+
+@pytest.mark.parametrize("kind", ["doc", "rtf", "odt", "xml", "ppt"])
+def test_so_does_one_with_cells_boxes_and_margins(converted, kind):
+    for seed in range(20):
+        attempt(converted[f"padded.{kind}"], seed)
+
+
+@pytest.mark.parametrize("kind", seeds())
+def test_the_files_that_are_damaged_are_sound_to_begin_with(kind):
+    assert all(isinstance(result, Document) for result in read_whole(seeds()[kind]))
 
 
 @given(st.text("0123456789-./: TD²٣марmay", max_size=24))

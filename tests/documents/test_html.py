@@ -3,7 +3,7 @@
 import pytest
 
 from documents.readers.html.page import parse_html, read_html
-from tests.documents.essay import ESSAY, PARAGRAPHS
+from tests.documents.essay import ENGLISH, ESSAY, PARAGRAPHS
 from tests.documents.files import read
 
 MENU = "<nav>" + "".join(f'<a href="/{n}">Раздел номер {n}</a> ' for n in range(20)) + "</nav>"
@@ -40,6 +40,21 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_crawl_takes_all_of_the_essay_and_none_of_the_furniture(layout):
     assert main_text(site(LAYOUTS[layout])).split() == ESSAY.split()
+
+
+def test_an_article_is_told_from_prose_in_boxes_that_no_rule_names():
+    """Only trafilatura knows these: our own rules would keep every box."""
+    advert = "Подпишитесь на рассылку и получите скидку в магазине нашего партнёра."
+    boxes = "".join(f'<div class="{name}"><p>{advert}</p></div>' for name in ("share", "byline"))
+    page = f'{boxes}<div class="entry-content">{PARAGRAPHS[0]}</div><aside><p>{advert}</p></aside>'
+    assert main_text(site(page)) == PARAGRAPHS[0]
+
+
+def test_an_article_of_short_lines_is_kept_beside_a_long_box():
+    """Our own rules would keep only the box."""
+    lines = [f"{sentence}." for text in PARAGRAPHS for sentence in text[:100].split(". ")]
+    page = f'<article>{paragraphs(lines)}</article><div class="about"><p>{ENGLISH * 3}</p></div>'
+    assert " ".join(lines) in " ".join(main_text(site(page)).split())
 
 
 def test_an_upload_is_read_whole():

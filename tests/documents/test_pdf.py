@@ -1,5 +1,4 @@
 import io
-import shutil
 
 import pypdfium2
 import pytest
@@ -10,9 +9,7 @@ from documents.layout import rectangles
 from documents.readers.pdf import page_sizes, render_page
 from tests.documents import files
 from tests.documents.essay import ESSAY, PARAGRAPHS
-from tests.documents.files import drawn, read, scan_of
-
-needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="no Tesseract")
+from tests.documents.files import drawn, needs_tesseract, read, scan_of
 
 
 def lines(*texts):
@@ -92,10 +89,8 @@ def test_a_page_that_is_not_there(number):
 @needs_tesseract
 def test_a_scan_is_recognised():
     document = read(drawn(scan_of(files.pdf(PARAGRAPHS[:1]))))
-    words = set(PARAGRAPHS[0].split())
-    assert len(words & set(document.text.split())) >= 0.9 * len(words)
+    files.assert_mostly_read(PARAGRAPHS[0], document)
     assert document.word_boxes
-    assert not document.unread_pages
 
 
 def test_without_tesseract_scanned_pages_are_named(gont, tmp_path, monkeypatch):

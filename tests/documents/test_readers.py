@@ -1,5 +1,7 @@
 """What each reader keeps and leaves out."""
 
+import base64
+import dataclasses
 import datetime
 import unicodedata
 
@@ -154,3 +156,71 @@ def test_doubtful_dates_are_refused(written, code):
     with pytest.raises(DocumentError) as refusal:
         iso_date(written)
     assert refusal.value.code == code
+
+
+def test_fb2_has_its_title_author_and_notes_but_not_its_cover():
+    about = "<author><first-name>Анна</first-name><last-name>Плотникова</last-name></author>"
+    about += "<book-title>Кровля</book-title><date>1999</date>"
+    about += '<coverpage><image l:href="#c"/></coverpage>'
+    rest = '<body name="notes"><section id="n"><p>Сноска</p></section></body>'
+    rest += f'<binary id="c">{base64.b64encode(files.screenshot(ENGLISH)).decode()}</binary>'
+    book = (
+        files.fb2([PARAGRAPHS[0], "Дуб @"], about, rest).decode().replace("utf-8", "windows-1251")
+    )
+    book = book.replace("@", '& ель&nbsp;<a type="note" l:href="#n">1</a>').encode("cp1251")
+    for data in (book, files.zipped({"книга.FB2": book})):
+        document = read(data)
+        assert document.text == f"{PARAGRAPHS[0]}\n\nДуб & ель\u00a0\n\nСноска"
+        assert (document.title, document.author, document.date) == (
+            "Кровля",
+            "Анна Плотникова",
+            "1999",
+        )
+        ((mark, start, end),) = map(dataclasses.astuple, document.notes)
+        assert (document.text[mark:start], document.text[start:end]) == ("\n\n", "Сноска")
+
+
+@pytest.mark.parametrize("inner", [files.mhtml, files.page, files.rtf, files.docx])
+def test_a_file_inside_docx(inner):
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/aFChunk"
+    parts = {
+        "[Content_Types].xml": "<Types/>",
+        "word/document.xml": '<document><body><altChunk id="a"/></body></document>',
+        "word/_rels/document.xml.rels": f'<a><b Id="a" Type="{kind}" Target="/word/c"/></a>',
+        "word/c": inner(PARAGRAPHS),
+    }
+    assert read(files.zipped(parts)).text == ESSAY
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_word_2003_xml(encoding):
+    assert read(files.word_xml(PARAGRAPHS).decode().encode(encoding)).text == ESSAY
+
+
+def test_word_as_one_xml_package():
+    body = f'<w:document xmlns:w="urn:w"><w:body><w:p>{run(ESSAY)}</w:p></w:body></w:document>'
+    part = f'<pkg:part pkg:name="/word/document.xml"><pkg:xmlData>{body}</pkg:xmlData></pkg:part>'
+    space = "http://schemas.microsoft.com/office/2006/xmlPackage"
+    assert read(f'<pkg:package xmlns:pkg="{space}">{part}</pkg:package>'.encode()).text == ESSAY
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<?xml version="1.0"?><book><title>{}</title><p>a</p></book>',
+        '<!-- a --><TEI xmlns="http://www.tei-c.org/ns/1.0"><p>{}</p></TEI>',
+        "<work><part>{}</part></work>",
+        '{{\n "body": "{}"}}',
+        "% a\n\\documentclass{{article}} {}",
+        "%!PS-Adobe-3.0\n({}) show",
+    ],
+)
+def test_unknown_markup_is_not_taken_for_plain_text(markup):
+    with pytest.raises(DocumentError) as refusal:
+        read(markup.format(PARAGRAPHS[0]).encode())
+    assert refusal.value.code == "unsupported_format"
+
+
+@pytest.mark.parametrize("start", ["<Черновик> ", "<draft> ", "Subject: roofs\n", "[1] ", "{1} "])
+def test_plain_text_may_begin_like_markup(start):
+    assert read(f"{start}{ESSAY}".encode()).text == start + ESSAY

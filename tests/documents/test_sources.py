@@ -8,10 +8,15 @@ import lzma
 import os
 import shutil
 import signal
+import struct
 import zipfile
+import zlib
+from hashlib import sha256
 
+import brotli
 import docx as python_docx
 import pytest
+import zstandard
 from PIL import Image
 
 from base.workers import WorkerPool
@@ -65,9 +70,23 @@ def test_each_member_of_an_archive_has_its_result(upload, pack):
     ]
 
 
-def test_names_from_russian_windows(upload):
+def test_each_file_has_its_checksum(pool, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped(members := {"a": TEXT, "b": files.page(PARAGRAPHS)}))
+    found = read_paths([str(tmp_path)], ReadingSettings(), pool)
+    assert [one.checksum for one in found] == [
+        sha256(data).hexdigest() for data in members.values()
+    ]
+
+
+@pytest.mark.parametrize("by_winrar", [False, True])
+def test_names_from_russian_windows(upload, by_winrar):
     name = "Курсовая работа.txt"
-    data = zipped({"x" * len(name): TEXT}).replace(b"x" * len(name), name.encode("cp866"))
+    member, true_name = zipfile.ZipInfo("x" * len(name)), name.encode()
+    checksum = zlib.crc32(name.encode("cp866"))
+    member.extra = (
+        struct.pack("<HHBI", 0x7075, 5 + len(true_name), 1, checksum) + true_name
+    ) * by_winrar
+    data = zipped({member: TEXT}).replace(b"x" * len(name), name.encode("cp866"))
     assert outcomes(upload(data)) == [(f"file/{name}", ESSAY)]
 
 
@@ -137,6 +156,22 @@ def test_warc(upload, compressed):
     assert [document.url for document in found] == [document.name for document in found]
 
 
+@pytest.mark.parametrize(
+    ("coding", "pack"), [("br", brotli.compress), ("zstd", zstandard.compress), ("gzip", bytes)]
+)
+def test_a_warc_answer_is_unpacked_within_the_limit(upload, coding, pack):
+    answer = ("http://a.test/", "200 OK", "text/html", pack(files.page(PARAGRAPHS)))
+    data = files.warc([answer], True, coding)
+    assert outcomes(upload(data)) == [("http://a.test/", ESSAY)]
+    assert outcomes(upload(data, max_bytes=2000)) == [("http://a.test/", "too_large")]
+
+
+def test_a_page_that_its_crawler_truncated_is_not_taken_for_whole(upload):
+    answer = ("http://a.test/", "200 OK", "text/html", files.page(PARAGRAPHS))
+    data = files.warc([answer], False, **{"WARC-Truncated": "length"})
+    assert outcomes(upload(data)) == [("http://a.test/", "damaged")]
+
+
 def test_a_cut_warc_page_is_not_taken_for_whole(upload):
     data = files.warc([("http://a.test/", "200 OK", "text/html", files.page(PARAGRAPHS))], False)
     assert outcomes(upload(data[:-300])) == [("http://a.test/", "damaged")]
@@ -180,10 +215,14 @@ BAD = {
     "cut doc": ("damaged", lambda: files.sample("tricks.doc")[:9000]),
     "cut ppt": ("damaged", lambda: files.sample("essay.ppt")[:9000]),
     "cut zip": ("damaged", lambda: zipped({"a": TEXT})[:-40]),
+    "cut zip of a stored zip": (
+        "damaged",
+        lambda: zipped({"a.docx": files.docx(PARAGRAPHS), "b": TEXT}, zipfile.ZIP_STORED)[:-500],
+    ),
     "cut 7z": ("damaged", lambda: files.seven_zipped({"a": TEXT})[:-40]),
     **{
         f"cut {kind}": ("damaged", lambda kind=kind: WRITERS[kind](PARAGRAPHS)[:-200])
-        for kind in ("pdf", "docx", "rtf", "odt", "pptx", "epub")
+        for kind in ("pdf", "docx", "rtf", "odt", "pptx", "epub", "mhtml", "fb2")
     },
 }
 

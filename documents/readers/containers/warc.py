@@ -63,14 +63,18 @@ def pages(stream: IO[bytes], settings: ReadingSettings) -> Iterator[Page | Failu
 
 
 def read_page(
-    read: Callable[..., Document], url: str, page: Page, settings: ReadingSettings
+    read: Callable[..., Document],
+    content_type: str,
+    content_encoding: str,
+    url: str,
+    body: bytes,
+    settings: ReadingSettings,
 ) -> Document:
     try:
-        body = decompress(page.body, page.content_encoding, settings.max_bytes)
+        body = decompress(body, content_encoding, settings.max_bytes)
     except DocumentError as error:
         # Some crawlers store the unpacked page under the header that it came with.
-        if error.code != "damaged" or sniff(page.body) not in (Format.HTML, Format.PDF):
+        if error.code != "damaged" or sniff(body) not in (Format.HTML, Format.PDF):
             raise
-        body = page.body
     document = read(url, body, settings, main_only=True)
     return dataclasses.replace(document, url=url)

@@ -23,7 +23,11 @@ class Styles:
         self._looks: dict[tuple[str, Look], Look] = {}
         self._formats: dict[str, ParagraphFormat] = {}
         self._is_slides = roots[-1].find("{*}body/{*}presentation") is not None
-        pages = [attributes(page) for page in roots[0].iter("{*}page-layout-properties")]
+        used = {attributes(at).get("page-layout-name") for at in roots[0].iter("{*}master-page")}
+        layouts = (
+            at for at in roots[0].iter("{*}page-layout") if attributes(at).get("name") in used
+        )
+        pages = [attributes(layout.find("{*}page-layout-properties")) for layout in layouts]
         self._page_size = [
             max((points(page.get(side)) for page in pages), default=0) or _A4_HEIGHT
             for side in ("page-width", "page-height")
@@ -36,10 +40,12 @@ class Styles:
 
     def look(self, name: str, outer: Look) -> Look:
         if (name, outer) not in self._looks:
-            look = outer
+            look, merged = outer, dict[str, str]()
             for properties in (child for style in reversed(self._lineage(name)) for child in style):
                 look = _changed(look, attributes(properties))
-            self._looks[name, outer] = look
+                merged |= attributes(properties)
+            # A style may take away its parent's fill.
+            self._looks[name, outer] = replace(look, paper=_changed(outer, merged).paper)
         return self._looks[name, outer]
 
     def format(self, name: str) -> ParagraphFormat:
@@ -107,9 +113,10 @@ class Styles:
             for page in root.iter("{*}page-layout-properties", "{*}drawing-page-properties")
         )
         is_decorated = self._is_slides and any(
-            local_name(shape) != "frame" or shape.find("{*}image") is not None
+            self.look(attributes(shape).get("style-name", ""), Look()).paper != WHITE
+            or len(shape.findall("{*}image") + shape.findall(".//{*}custom-shape"))
             for shape in self._roots[0].iterfind("{*}master-styles/{*}master-page/*")
-            if local_name(shape) not in ("notes", "forms")
+            if local_name(shape) != "notes"
         )
         is_white = not is_decorated and all(page.paper == WHITE for page in pages)
         return replace(look, paper=WHITE if is_white else None)
