@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from base.errors import GontError
 
-FORMAT = 1
+FORMAT = 2
 """The layout of all that is stored: raise it with any change that an older Gont would misread."""
 FORMAT_FILE = "FORMAT"
 RESTORING_FILE = "RESTORING"
@@ -17,11 +17,11 @@ SQLITE_FILE = "state.sqlite"
 
 
 def require_known_format(found: object, where: object) -> None:
-    if str(found) != str(FORMAT):
+    if str(found) not in map(str, range(1, FORMAT + 1)):
         raise GontError(
             "unknown_format",
-            f"{where} has format {found}, and this Gont reads format {FORMAT}. It was made by a "
-            "newer version: upgrade Gont. Nothing was changed.",
+            f"{where} has format {found}, and this Gont reads formats up to {FORMAT}. It was made "
+            "by a newer version: upgrade Gont. Nothing was changed.",
         )
 
 
@@ -32,9 +32,11 @@ def prepare_folder(folder: Path) -> None:
         if (folder / RESTORING_FILE).exists():
             message = f"The restore into {folder} has not finished. Wait for it, or run it again."
             raise GontError("restore_unfinished", message)
-        if marker.exists():
-            require_known_format(marker.read_text(errors="replace").strip(), folder)
-        else:
+        found = marker.read_text(errors="replace").strip() if marker.exists() else None
+        if found is not None:
+            require_known_format(found, folder)
+        # An older Gont is shut out first. Each part then migrates when it is opened.
+        if found != str(FORMAT):
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             write_whole(marker, f"{FORMAT}\n")
     except OSError as error:

@@ -2,7 +2,10 @@
 
 The index is a log that only grows. Its entries are numbered from 1: an entry is a document, whose
 id is that number, or a mark on one. A *version* is the number of the last entry, so reading at a
-version gives the same answer for ever.
+version gives the same answer for ever, but for what is withdrawn or erased later.
+
+A document is a text. A *place* is where that text, or a part of it, was seen: it has the URL, the
+name, the authors and the date. URLs are compared by `base.url_keys.url_key`.
 """
 
 from collections.abc import Sequence
@@ -16,8 +19,10 @@ from numpy.typing import NDArray
 from base.errors import GontError
 
 Hashes = NDArray[np.uint64]
+Ranges = tuple[tuple[int, int], ...]
 
 MAIN = "main"
+ERASED_NAME = "an erased paper"
 POSTINGS_BEHIND = "postings_behind"
 MOST_HOLDERS = 128
 """A fingerprint lists only this many documents of each collection: the earliest."""
@@ -35,6 +40,11 @@ class CollectionKind(StrEnum):
     GATED = "gated"
     SUBMITTED = "submitted"
     CITATION = "citation"
+    TEMPLATE = "template"
+
+    @property
+    def has_gate(self) -> bool:
+        return self in (CollectionKind.GATED, CollectionKind.CITATION)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +55,44 @@ class Collection:
     keeps_text: bool
     made: int = 0
     """The first version that has it."""
+    duplicate_share: float | None = None
+    """Its own `index.duplicate_share`, which then holds whoever adds to it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """What is known of a document besides its words."""
+    """What a place says about its text."""
 
     name: str
     url: str | None = None
     title: str | None = None
     author: str | None = None
     date: str | None = None
+    date_is_edit: bool = False
+    """The date is that of the last edit, so the text may be much older."""
+    work: str | None = None
+    """Places of one collection that share this are pages of one work."""
+    sender: str | None = None
+    """The name of the key that stated the author, whose ids mean nothing to other keys."""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a document's text, or a part of it, was seen."""
+
+    id: int
+    """The number of the entry that made it. A document's first place has the document's id."""
+    description: Description
+    first_seen: str
+    ranges: Ranges | None = None
+    """The spans of the document's text that it holds or has held; None for all of it."""
+    last_seen: str | None = None
+    """Set when the page has vanished."""
+    retired: bool = False
+    withdrawn: str | None = None
+    """The reason, while this place is withdrawn."""
+    is_described: bool = True
+    """Of a duplicate, format 1 kept only the URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +104,9 @@ class Submission:
     text: bytes
     ticket: int
     """Random, so that a submission sent again after a lost answer is known for what it is."""
+    first_seen: str | None = None
+    places: tuple[Place, ...] = ()
+    """These two bring back what an export knew."""
 
 
 class GateVerdict(StrEnum):
@@ -89,29 +129,51 @@ class GateOutcome:
         return f"refused: {self.reason}" if self.reason else f"added as document {self.id}"
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
-    """A URL at which a document, or a duplicate of it, was seen."""
+class Cause(StrEnum):
+    """Why a document is hidden."""
 
-    url: str
-    first_seen: str
-    ranges: tuple[tuple[int, int], ...] | None = None
-    """The spans of the document's text that this URL holds; None for all of it."""
-    last_seen: str | None = None
-    """Set when the page has vanished."""
+    WORK = "work"
+    """Its id was withdrawn."""
+    PLACES = "places"
+    """Each of its places was."""
+    SUPPLEMENT = "supplement"
+    """It is a supplement, and its work or each of its places was withdrawn."""
+    REPLACED = "replaced"
+    """It had the hashes of an earlier recipe, and was added again."""
+    ERASED = "erased"
 
 
 @dataclass(frozen=True, slots=True)
 class StoredDocument:
     id: int
     collection: int
-    description: Description
-    first_seen: str
-    addresses: tuple[Address, ...]
-    withdrawn: str | None
-    """The reason, while the document is withdrawn."""
+    places: tuple[Place, ...]
+    """Oldest first."""
     words: bytes
     """Open with `indexer.log.records.unpack_words`."""
+    withdrawn: str | None = None
+    """The reason, while the whole document is hidden."""
+    cause: Cause | None = None
+    supplements: int | None = None
+    """Set if this is a *supplement*: the new passages of a duplicate of that document."""
+
+    @property
+    def description(self) -> Description:
+        return self.places[0].description
+
+    @property
+    def first_seen(self) -> str:
+        return self.places[0].first_seen
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """All that is kept of an erased paper."""
+
+    id: int
+    collection: int
+    day: str
+    by: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +186,12 @@ class Holders:
     positions: NDArray[np.int32]
     documents: NDArray[np.int64]
     collections: NDArray[np.int32]
+    full: NDArray[np.int64]
+    """Three numbers for each list that stops at `MOST_HOLDERS`: its position, its collection and
+    its last document. Later documents may hold that fingerprint too."""
+    outdated: tuple[int, ...] = ()
+    """The collections with documents that may be missed: they keep no text, and have the hashes
+    of an earlier recipe."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,15 +222,29 @@ class IndexIntake(Protocol):
     `write_failed`) and may be repeated.
     """
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
+    def add(
+        self,
+        submissions: Sequence[Submission],
+        collection: str = MAIN,
+        duplicate_share: float | None = None,
+    ) -> list[GateOutcome]:
         """Gate and append, in order. Sending a document again adds nothing.
 
-        A `submitted` collection has no gate: it takes for a duplicate only the same words under
-        the same description.
+        A duplicate becomes a place of the document that holds it, or updates the description of
+        the place at its URL. Its new passages become a supplement. A collection with no
+        gate takes for a duplicate only the same words under the same description.
+
+        `duplicate_share` is the caller's setting. A collection's own goes before it.
         """
 
-    def note_vanished(self, url: str, last_seen: str | None) -> None:
+    def note_vanished(self, url: str, last_seen: str | None, collection: str = MAIN) -> None:
         """Record the day on which a page that is gone was last seen; None if it is back."""
+
+    def retire_place(self, url: str, collection: str = MAIN) -> None:
+        """Name this page only for text that no other holds, until it is added again.
+
+        For a listing, or a spelling that is not the canonical one. An unknown URL is ignored.
+        """
 
     def version(self) -> int: ...
 
@@ -172,25 +254,69 @@ class IndexIntake(Protocol):
 class Index(IndexIntake, Protocol):
     """Get one from `open_index`. A read that cannot be whole raises `IndexDamaged`."""
 
-    def add_collection(self, name: str, kind: CollectionKind, keeps_text: bool) -> Collection: ...
+    def add_collection(
+        self,
+        name: str,
+        kind: CollectionKind,
+        keeps_text: bool,
+        duplicate_share: float | None = None,
+    ) -> Collection:
+        """Make it. If it exists, only its `duplicate_share` can be changed."""
 
     def withdraw(self, document: int, reason: str) -> None:
-        """Hide a document from look-ups and the gate, at every version, and refuse its own URL."""
+        """Hide a work from look-ups and the gate, at every version, and refuse its own URL.
+
+        The id of a supplement or of a later place hides only that place.
+        """
 
     def reinstate(self, document: int) -> None: ...
 
-    def withdrawn(self) -> list[int]: ...
+    def withdraw_place(self, url: str, reason: str) -> None:
+        """Hide what was seen at this URL and nowhere else, and refuse the URL in its collection."""
+
+    def reinstate_place(self, url: str) -> None: ...
+
+    def withdrawn(self) -> list[int]:
+        """The documents that are withdrawn, or have had a place withdrawn."""
+
+    def erase(self, documents: Sequence[int], by: str) -> None:
+        """Remove papers of `submitted` collections from the disk, and finish earlier erasures."""
+
+    def erasures(self) -> list[Erased]:
+        """Oldest first."""
 
     def status(self) -> Status: ...
 
     def holders(self, fingerprints: Hashes, version: int) -> Holders:
         """The documents of all collections, up to `version`, that hold these fingerprints."""
 
-    def documents(self, ids: Sequence[int], version: int) -> list[StoredDocument]:
-        """These documents, with the addresses that they had at `version`."""
+    def later_holders(
+        self, fingerprints: Hashes, collection: int, after: int, version: int
+    ) -> tuple[Holders, bool]:
+        """The holders that full lists leave out, found by reading the documents after `after`.
+
+        The work is bounded. The flag says whether all up to `version` were read.
+        """
+
+    def documents(
+        self, ids: Sequence[int], version: int, with_words: bool = True
+    ) -> list[StoredDocument]:
+        """These documents, with the places that they had at `version`.
+
+        Here and in `text`, the id of a place stands for its document.
+        """
 
     def documents_at(self, url: str) -> list[int]:
         """The documents that were seen at this URL, oldest first."""
 
+    def documents_numbered(self, name: str) -> list[int]:
+        """The documents whose name is these digits."""
+
+    def documents_in(self, collection: int) -> list[int]:
+        """Withdrawn ones too, oldest first."""
+
     def text(self, document: int) -> str | None:
-        """The text, or None if its collection keeps none or the document is withdrawn."""
+        """The text, or None if its collection keeps none or the document is withdrawn.
+
+        It has spaces for what only withdrawn places hold.
+        """

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from indexer.contract import (
     Collection,
     CollectionKind,
     CollectionStatus,
+    Erased,
     GateOutcome,
     Hashes,
     Holders,
@@ -24,14 +26,17 @@ from indexer.contract import (
 )
 from indexer.fingerprints.recipe import current_recipe, require_recipe, require_versions
 from indexer.log import log
-from indexer.log.entries import Entry, Head, NewCollection, Vanished, Withdrawal
+from indexer.log.entries import DocumentEntry, Entry, Head, NewCollection
 from indexer.log.log import Record
 from indexer.log.texts import unpack_text
+from indexer.places import blanked, united
 from indexer.postings.manifest import read_manifest
 from indexer.stores.store import Store
-from settings.index import IndexSettings
+from settings.index import DUPLICATE_SHARE, IndexSettings
 
 if TYPE_CHECKING:
+    from indexer.gate.holdings import Memory
+    from indexer.marking import Marking
     from indexer.queries import Reader
 
 MOST_COLLECTIONS = 30_000
@@ -54,22 +59,37 @@ class StoredIndex:
         self._lock = threading.RLock()
         self._known_head: Head | None = None
         self._loaded: Reader | None = None
+        self._gate_memory: Memory | None = None
         self._must_reopen = False
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
-        from indexer.gate import Gate
+    def add(
+        self,
+        submissions: Sequence[Submission],
+        collection: str = MAIN,
+        duplicate_share: float | None = None,
+    ) -> list[GateOutcome]:
+        from indexer.gate.gate import Gate
+        from indexer.gate.holdings import Holdings, Memory
 
         outcomes = []
         for at in range(0, len(submissions), _GROUP):
             group = submissions[at : at + _GROUP]
             target = collection_named(self.collections(), collection)
+            share = target.duplicate_share or duplicate_share or DUPLICATE_SHARE
             with self._writing(sum(len(each.words) + len(each.text) for each in group)) as reader:
-                gate = Gate(self.store, self._head, reader.postings, self._settings.duplicate_share)
-                outcomes += gate.admit(group, target, _today())
-                self._commit(gate.staged)
+                self._gate_memory = self._gate_memory or Memory()
+                holdings = Holdings(reader, self._head, self._gate_memory)
+                outcomes += Gate(holdings, target, share, _today()).admit(group)
+                self._commit(holdings.staged)
         return outcomes
 
-    def add_collection(self, name: str, kind: CollectionKind, keeps_text: bool) -> Collection:
+    def add_collection(
+        self,
+        name: str,
+        kind: CollectionKind,
+        keeps_text: bool,
+        duplicate_share: float | None = None,
+    ) -> Collection:
         if not re.fullmatch(r"\w[\w.-]{0,63}", name):
             message = (
                 "A collection's name is up to 64 letters, digits, dots, dashes and underscores."
@@ -79,34 +99,47 @@ class StoredIndex:
             existing = self.collections()
             for old in existing:
                 if old.name == name:
-                    if (old.kind, old.keeps_text) == (kind, keeps_text):
-                        return old
-                    message = f"The collection {name} exists, and its kind cannot be changed."
-                    raise GontError("collection_exists", message)
+                    return self._change_collection(old, kind, keeps_text, duplicate_share)
             if len(existing) >= MOST_COLLECTIONS:
                 raise GontError("too_many", f"An index holds {MOST_COLLECTIONS} collections.")
-            new = Collection(len(existing), name, kind, keeps_text, self.version() + 1)
+            new = Collection(
+                len(existing), name, kind, keeps_text, self.version() + 1, duplicate_share
+            )
             self._mark([NewCollection(_today(), new)])
         return new
 
-    def note_vanished(self, url: str, last_seen: str | None) -> None:
-        with self._deciding():
-            self._mark(
-                [
-                    Vanished(_today(), document.id, url, last_seen)
-                    for document in self.documents(self.documents_at(url), self.version())
-                    if any(a.url == url and a.last_seen != last_seen for a in document.addresses)
-                ]
-            )
+    def note_vanished(self, url: str, last_seen: str | None, collection: str = MAIN) -> None:
+        self._mark_by(lambda marking: marking.vanishing(url, last_seen, collection))
+
+    def retire_place(self, url: str, collection: str = MAIN) -> None:
+        self._mark_by(lambda marking: marking.retirement(url, collection))
 
     def withdraw(self, document: int, reason: str) -> None:
-        self._set_withdrawal(document, reason)
+        self._mark_by(lambda marking: marking.withdrawal(document, reason))
 
     def reinstate(self, document: int) -> None:
-        self._set_withdrawal(document, None)
+        self._mark_by(lambda marking: marking.withdrawal(document, None))
+
+    def withdraw_place(self, url: str, reason: str) -> None:
+        self._mark_by(lambda marking: marking.withdrawal_at(url, reason))
+
+    def reinstate_place(self, url: str) -> None:
+        self._mark_by(lambda marking: marking.withdrawal_at(url, None))
 
     def withdrawn(self) -> list[int]:
-        return sorted(self._head.withdrawn)
+        head = self._head
+        return sorted(head.withdrawn | head.with_withdrawn_places)
+
+    def erase(self, documents: Sequence[int], by: str) -> None:
+        if documents:
+            self._mark_by(lambda marking: marking.erasure(documents, by))
+        self._finish_erasures()
+
+    def erasures(self) -> list[Erased]:
+        if not self._head.erased:
+            return []
+        reader, head = self._reading()
+        return reader.erasures(head)
 
     def status(self) -> Status:
         head, segments = self._head, read_manifest(self.store).segments
@@ -134,20 +167,43 @@ class StoredIndex:
         reader, head = self._reading(version)
         return reader.holders(fingerprints, version, head)
 
-    def documents(self, ids: Sequence[int], version: int) -> list[StoredDocument]:
+    def later_holders(
+        self, fingerprints: Hashes, collection: int, after: int, version: int
+    ) -> tuple[Holders, bool]:
         reader, head = self._reading(version)
-        return reader.documents(ids, version, head)
+        return reader.later_holders(fingerprints, collection, after, version, head)
+
+    def documents(
+        self, ids: Sequence[int], version: int, with_words: bool = True
+    ) -> list[StoredDocument]:
+        reader, head = self._reading(version)
+        return reader.documents(ids, version, head, with_words)
 
     def documents_at(self, url: str) -> list[int]:
         reader, head = self._reading()
         return reader.documents_at(url, head)
 
+    def documents_numbered(self, name: str) -> list[int]:
+        reader, head = self._reading()
+        return reader.documents_numbered(name, head)
+
+    def documents_in(self, collection: int) -> list[int]:
+        reader, head = self._reading()
+        return [n for n in reader.documents_in(collection, head.version) if n not in head.erased]
+
     def text(self, document: int) -> str | None:
         head = self._head
-        [entry] = log.read_documents(self.store, [document], head.version)
-        if not entry.has_text or document in head.withdrawn:
+        [(number, entry)] = log.read_documents(self.store, [document], head.version)
+        if not (isinstance(entry, DocumentEntry) and entry.has_text) or number in head.hidden:
             return None
-        return unpack_text(log.read_texts(self.store, [document])[0])
+        # It is empty if it was erased just now.
+        if not (packed := log.read_texts(self.store, [number])[0]):
+            return None
+        if number not in head.with_withdrawn_places:
+            return unpack_text(packed)
+        [stored] = self.documents([number], head.version, with_words=False)
+        shown = (place.ranges for place in stored.places if place.withdrawn is None)
+        return blanked(unpack_text(packed), united(*shown))
 
     def read(self, space: str, keys: Sequence[bytes]) -> list[bytes | None]:
         return self.store.read(space, keys)
@@ -214,6 +270,9 @@ class StoredIndex:
                 head = self._head
                 if self._loaded is None and head.version:
                     require_recipe(head.recipe)
+                if self._writes and head.format < FORMAT:
+                    # From here an older Gont refuses the index, on a cluster too.
+                    self._known_head = head = log.append(self.store, head, [])
                 reader = self._loaded or Reader(
                     self.store, Postings(self.store, self._settings, self._writes)
                 )
@@ -256,16 +315,35 @@ class StoredIndex:
         from indexer.postings.derive import filing
 
         if entries:
+            self._gate_memory = None
             with self._writing(0) as reader:
                 for entry in entries:
                     reader.postings.append(filing(entry))
                 self._commit([Record(entry) for entry in entries])
 
-    def _set_withdrawal(self, document: int, reason: str | None) -> None:
+    def _mark_by(self, plan: Callable[["Marking"], Sequence[Entry]]) -> None:
+        from indexer.marking import Marking
+
         with self._deciding():
-            [entry] = log.read_documents(self.store, [document], self.version())
-            if reason is not None or document in self._head.withdrawn:
-                self._mark([Withdrawal(_today(), document, entry.collection, reason)])
+            self._mark(plan(Marking(*self._reading(), _today())))
+
+    def _change_collection(
+        self, old: Collection, kind: CollectionKind, keeps_text: bool, duplicate_share: float | None
+    ) -> Collection:
+        if (old.kind, old.keeps_text) != (kind, keeps_text):
+            message = f"The collection {old.name} exists, and its kind cannot be changed."
+            raise GontError("collection_exists", message)
+        new = replace(old, duplicate_share=duplicate_share or old.duplicate_share)
+        self._mark([NewCollection(_today(), new)] if new != old else [])
+        return new
+
+    def _finish_erasures(self) -> None:
+        """The postings go first, as only the entries can say which they are."""
+        with self._deciding():
+            if numbers := sorted(self._head.erasing):
+                with self._writing(0) as reader:
+                    reader.postings.purge(numbers)
+                    self._known_head = log.overwrite_erased(self.store, self._head)
 
     def _flush(self, reader: "Reader", postings: int) -> None:
         try:
@@ -278,7 +356,7 @@ class StoredIndex:
     def _unload(self) -> None:
         if self._loaded:
             self._loaded.postings.settle(abandon=True)
-        self._loaded = self._known_head = None
+        self._loaded = self._known_head = self._gate_memory = None
 
 
 def collection_named(collections: Sequence[Collection], name: str) -> Collection:

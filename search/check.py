@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from base.errors import DocumentError
 from documents.model import Document
 from documents.text.tokeniser import split_words
-from indexer.contract import Collection, Index
+from indexer.contract import Collection, CollectionKind, Index
 from indexer.fingerprints.hashes import distinct, shingles
 from search.alignment.aligner import Aligner
 from search.findings import search_collections
@@ -30,7 +30,7 @@ def find(
 ) -> tuple[Subject, list[Findings]]:
     """What `join` needs, for a caller that has other findings to add."""
     collections, version = scope_of(index, options)
-    templates = [each for each in collections if each.kind.value == "template"]
+    templates = [each for each in collections if each.kind is CollectionKind.TEMPLATE]
     collections = [each for each in collections if each not in templates]
     in_templates = partial(held_by_collections, index=index, templates=templates, version=version)
     checked = prepare(document, options, settings, in_templates if templates else None)
@@ -76,7 +76,8 @@ def compare(
         words.require_enough()
     except DocumentError as error:
         raise DocumentError(error.code, f"{other.name}: {error.message}") from None
-    matches = list(map(match_of, checked.evidence(words, checked.stock)))
+    passages, common = checked.weigh(words, checked.stock)
+    matches = list(map(match_of, passages))
     source = Source(
         id=1,
         name=other.name,
@@ -86,7 +87,11 @@ def compare(
         date=other.date,
         matches=matches,
     )
-    findings = Findings(collection=other.name, sources=[source] if matches else [])
+    findings = Findings(
+        collection=other.name,
+        sources=[source] if matches else [],
+        common_phrases=[(each.start, each.end) for each in common],
+    )
     report = join(checked.subject, [findings], options)
     ours, theirs = distinct(shingles(checked.words)), distinct(shingles(words))
     either = len(distinct(np.concatenate((ours, theirs))))

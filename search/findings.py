@@ -2,19 +2,25 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from base.errors import GontError
-from indexer.contract import Collection, CollectionKind, Index, StoredDocument
-from indexer.log.records import unpack_words
+from documents.text.words import Words
+from indexer.contract import Collection, CollectionKind, Holders, Index, StoredDocument
+from indexer.log.records import keyword_bytes, unpack_words
 from search.alignment.sides import Mask
-from search.candidates.ranking import RIVAL_MERIT, Candidates, probes_of, rank
-from search.candidates.stock import stock_in_index
+from search.candidates.gaps import Rows, best_holders, unlisted
+from search.candidates.ranking import RIVAL_MERIT, Probes, probes_of, rank
+from search.candidates.stock import IndexStock
+from search.exclusions import Exclusions
 from search.paper.subject import Checked, match_of
-from search.report.model import Findings, Problem, Source
-from search.report.provenance import is_excluded, source_of
+from search.report.model import Findings, Match, Problem
+from search.report.provenance import Credit, Paper, credits_of
+from search.report.stretches import Stretches
+from search.report.works import sources_of
 
 _BATCH = 64
 """Documents fetched in one call, which bounds the memory."""
@@ -22,6 +28,22 @@ _TRIES, _KEYWORDS_PER_TRY = 4, 1000
 """Weak candidates in one round: a few, and more for a longer text."""
 _FRUITFUL = 0.2
 """Another round follows while this share of the last one were sources."""
+_MOST_RANKINGS = 3
+_TRIES_A_GAP = 4
+"""Holders of a stretch that may turn out to be no source before it is given up."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Check:
+    """What the searches of all collections share."""
+
+    checked: Checked
+    index: Index
+    version: int
+    probes: Probes
+    holders: Holders
+    stock: IndexStock
+    exclusions: Exclusions
 
 
 def search_collections(
@@ -34,20 +56,13 @@ def search_collections(
     except GontError as error:
         return [_failed(collection, version, error) for collection in collections]
     gated = [each.number for each in collections if each.kind is CollectionKind.GATED]
-    stock = checked.stock | stock_in_index(probes, holders, gated, checked.settings.stock_holders)
-    findings = []
+    fewest = checked.settings.stock_holders
+    stock = IndexStock(index, version, probes, holders, gated, fewest, checked.stock)
+    exclusions = Exclusions(index, collections, checked.options)
+    check, findings = _Check(checked, index, version, probes, holders, stock, exclusions), []
     for collection in collections:
-        rows = holders.collections == collection.number
-        if checked.options.since:
-            rows &= holders.documents > checked.options.since
-        candidates = rank(
-            probes, holders.positions[rows], holders.documents[rows], checked.settings
-        )
-        # A citation collection exists to name the laws and phrases that everybody uses.
-        is_cited = collection.kind is CollectionKind.CITATION
-        search = _Search(checked, index, collection, version, candidates, stock & (not is_cited))
         try:
-            findings.append(search.run())
+            findings.append(_Search(check, collection).run())
         except GontError as error:
             findings.append(_failed(collection, version, error))
     return findings
@@ -61,70 +76,160 @@ def _failed(collection: Collection, version: int, error: GontError) -> Findings:
 class _Search:
     """Aligns all strong candidates, then weak ones for the unexplained text, then rivals.
 
-    A rival changes no share until an examiner switches the better source off.
+    A rival changes no share until an examiner switches the better source off. Ranking only says
+    what to try first: whoever holds a run of text that is still unexplained is tried in the end.
     """
 
-    def __init__(
-        self,
-        checked: Checked,
-        index: Index,
-        collection: Collection,
-        version: int,
-        candidates: Candidates,
-        stock: Mask,
-    ) -> None:
-        self._checked, self._index, self._collection = checked, index, collection
-        self._version, self._candidates, self._stock = version, candidates, stock
-        self._explained = np.zeros(len(stock), np.bool_)
-        self._is_waiting = ~candidates.is_strong
-        self._room = checked.settings.most_sources
-        self._sources: list[Source] = []
-        self._deadline = time.monotonic() + checked.settings.collection_seconds
+    def __init__(self, check: _Check, collection: Collection) -> None:
+        self._check, self._checked, self._collection = check, check.checked, collection
+        subject, settings = check.checked.subject, check.checked.settings
+        self._paper = Paper(subject.author, subject.date, check.checked.options.sender)
+        self._explained, self._is_common = np.zeros((2, len(check.checked.skipped)), np.bool_)
+        self._tried: set[int] = set()
+        self._hidden: set[int] = set()
+        """Tried, and excluded wholly or in part."""
+        self._room = settings.most_sources
+        self._credits: list[Credit] = []
+        self._common: list[tuple[int, int]] = []
+        self._is_capped = self._has_same_paper = False
+        self._deadline = time.monotonic() + settings.collection_seconds
 
     def run(self) -> Findings:
-        candidates, explained = self._candidates, self._explained
-        self._align(candidates.is_strong.nonzero()[0].tolist())
-        weak = (self._is_waiting & (candidates.leads >= 0)).nonzero()[0].tolist()
-        unexplained = (rank for rank in weak if not explained[candidates.leads[rank]])
-        self._align_while_fruitful(unexplained, _TRIES + len(explained) // _KEYWORDS_PER_TRY)
-        is_rival = (candidates.merits >= RIVAL_MERIT) & explained[candidates.places]
-        rivals = (self._is_waiting & is_rival).nonzero()[0]
-        best_first = np.argsort(-candidates.merits[rivals], kind="stable")
-        self._align_while_fruitful(rivals[best_first].tolist(), _TRIES)
+        check, collection = self._check, self._collection
+        rows = Rows.of(check.holders, collection.number, self._checked.options.since or 0)
+        self._search(rows)
+        if len(check.holders.full) and self._room >= 0:
+            self._search_past_full_lists(rows.without(self._hidden))
         return Findings(
-            collection=self._collection.name,
-            index_version=str(self._version),
-            sources=self._sources,
-            capped=self._room < 0,
+            collection=collection.name,
+            index_version=str(check.version),
+            sources=sources_of(self._credits, collection, self._paper, self._words_of),
+            capped=self._is_capped or self._room < 0,
+            outdated=collection.number in check.holders.outdated,
+            common_phrases=list(Stretches(self._common)),
+            same_paper=self._has_same_paper,
         )
 
-    def _align_while_fruitful(self, ranks: Iterable[int], tries: int) -> None:
-        waiting = iter(ranks)
+    def _search(self, rows: Rows) -> None:
+        if not len(rows.documents):
+            return
+        for _ in range(_MOST_RANKINGS):
+            # An excluded document may have outshone the ones that count.
+            hidden = len(self._hidden)
+            self._align_ranked(rows.without(self._hidden))
+            if len(self._hidden) == hidden or self._room < 0:
+                break
+        self._align_for_gaps(rows)
+
+    def _align_ranked(self, rows: Rows) -> None:
+        candidates = rank(self._check.probes, *rows, self._checked.settings)
+        explained, ids, leads = self._explained, candidates.ids, candidates.leads
+        self._sentences_in = candidates.sentences_in
+        self._align(ids[candidates.is_strong].tolist())
+        weak = (~candidates.is_strong & (leads >= 0)).nonzero()[0].tolist()
+        unexplained = (int(ids[at]) for at in weak if not explained[leads[at]])
+        self._align_while_fruitful(unexplained, _TRIES + len(explained) // _KEYWORDS_PER_TRY)
+        is_rival = (candidates.merits >= RIVAL_MERIT) & explained[candidates.places]
+        rivals = (is_rival & ~candidates.is_strong).nonzero()[0]
+        best_first = np.argsort(-candidates.merits[rivals], kind="stable")
+        self._align_while_fruitful(ids[rivals[best_first]].tolist(), _TRIES)
+
+    def _align_while_fruitful(self, ids: Iterable[int], tries: int) -> None:
+        waiting = (number for number in ids if number not in self._tried)
         while self._room >= 0 and (batch := list(islice(waiting, tries))):
             if self._align(batch) < _FRUITFUL * len(batch):
                 break
 
-    def _align(self, ranks: list[int]) -> int:
+    def _align_for_gaps(self, rows: Rows) -> None:
+        fewest = self._checked.settings.fewest_keywords
+        for gap, ids in best_holders(self._check.probes, rows, self._is_settled(), fewest):
+            waiting, misses = (number for number in ids if number not in self._tried), 0
+            while misses < _TRIES_A_GAP and self._room >= 0:
+                left = np.count_nonzero(~(self._explained[gap] | self._is_common[gap]))
+                if left < fewest or (number := next(waiting, None)) is None:
+                    break
+                misses += not self._align([number])
+
+    def _search_past_full_lists(self, rows: Rows) -> None:
+        check, number = self._check, self._collection.number
+        is_settled, settings = self._is_settled(), self._checked.settings
+        full = check.holders.full.reshape(-1, 3)
+        full = full[full[:, 1] == number]
+        asked = unlisted(check.probes, full[:, 0], rows, is_settled, self._stock(), settings)
+        if len(asked):
+            after = int(full[np.isin(full[:, 0], asked), 2].min())
+            after = max(after, self._checked.options.since or 0)
+            later, is_whole = check.index.later_holders(
+                check.probes.fingerprints, number, after, check.version
+            )
+            self._search(Rows.of(later, number, after).holding_any(asked))
+            left = unlisted(
+                check.probes, full[:, 0], rows, self._is_settled(), self._stock(), settings
+            )
+            self._is_capped = not is_whole and len(left) > 0
+
+    def _align(self, ids: list[int]) -> int:
         """Returns how many were sources, or were excluded before that could be known."""
-        self._is_waiting[ranks] = False
-        ranks, self._room = ranks[: self._room], self._room - len(ranks)
-        fruit = 0
-        for first in range(0, len(ranks), _BATCH):
-            ids = self._candidates.ids[ranks[first : first + _BATCH]].tolist()
-            fruit += sum(map(self._align_one, self._index.documents(ids, self._version)))
+        ids = [number for number in ids if number not in self._tried]
+        self._tried.update(ids)
+        ids, self._room = ids[: max(self._room, 0)], self._room - len(ids)
+        check, fruit = self._check, 0
+        for first in range(0, len(ids), _BATCH):
+            batch = check.index.documents(ids[first : first + _BATCH], check.version)
+            fruit += sum(map(self._align_one, batch))
         return fruit
 
     def _align_one(self, stored: StoredDocument) -> bool:
         checked = self._checked
         if time.monotonic() > self._deadline:
             raise GontError("late", "It took longer than check.collection_seconds.")
-        if stored.withdrawn is not None or is_excluded(stored, checked.options):
+        places = self._check.exclusions.places_left(stored)
+        if places and self._is_the_paper_itself(stored):
+            places, self._has_same_paper = [], True
+        if not any(place.ranges is None and not place.retired for place in places):
+            self._hidden.add(stored.id)
+        if not places:
             return True
-        hits = self._candidates.sentences_in(stored.id)
-        passages = checked.evidence(unpack_words(stored.words), self._stock, hits)
-        for passage in passages:
-            self._explained[passage.first : passage.last] = True
+        words, hits = unpack_words(stored.words), self._sentences_in(stored.id)
+        passages, common = checked.weigh(words, self._stock(), hits)
+        if common and self._check.stock.recount(common, stored.id, words):
+            passages, common = checked.weigh(words, self._stock(), hits)
+        for passage in common:
+            self._is_common[passage.first : passage.last] = True
+            self._common.append((passage.start, passage.end))
         if passages:
             matches = list(map(match_of, passages))
-            self._sources.append(source_of(stored, self._collection, matches, checked.subject))
-        return bool(passages)
+            credits = credits_of(
+                replace(stored, words=b""), words.length, places, matches, self._paper
+            )
+            self._credits += credits
+            self._explain(m for each in credits if not each.place.retired for m in each.matches)
+        return bool(passages) or stored.id in self._hidden
+
+    def _explain(self, matches: Iterable[Match]) -> None:
+        edges = np.array([(match.start, match.end) for match in matches], np.int32)
+        for first, last in self._checked.words.starts.searchsorted(edges).tolist():
+            self._explained[first:last] = True
+
+    def _is_the_paper_itself(self, stored: StoredDocument) -> bool:
+        """Sent again. With an author it is that author's own work, and is shown as such."""
+        about, checked = stored.description, self._checked
+        return (
+            self._collection.kind is CollectionKind.SUBMITTED
+            and about.name == checked.subject.name
+            and not (about.author or checked.subject.author)
+            and (about.sender == self._paper.sender or None in (about.sender, self._paper.sender))
+            and keyword_bytes(stored.words) == checked.words.hashes.tobytes()
+        )
+
+    def _is_settled(self) -> Mask:
+        settled: Mask = self._explained | self._is_common
+        return settled
+
+    def _stock(self) -> Mask:
+        # A citation collection exists to name the laws and phrases that everybody uses.
+        is_cited = self._collection.kind is CollectionKind.CITATION
+        return np.zeros_like(self._explained) if is_cited else self._check.stock.mask
+
+    def _words_of(self, document: int) -> Words:
+        return unpack_words(self._check.index.documents([document], self._check.version)[0].words)

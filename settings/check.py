@@ -16,10 +16,13 @@ class CheckSettings(Section):
     honest authors often write one short sentence alike."""
 
     stock_holders: int = Field(default=5, ge=2, le=128)
-    """Documents of gated collections that must hold a phrase to make it a stock phrase."""
+    """Independent works of gated collections that must hold a phrase to make it a stock phrase."""
+
+    never_stock_words: int = Field(default=30, ge=1)
+    """Words in a row, shared with one source, that are too many for a stock phrase."""
 
     never_stock_keywords: int = Field(default=40, ge=1)
-    """Shared keywords, about 60 words, that make a passage count however many documents hold it."""
+    """Keywords of evidence, about 60 words, from which all of a source's matches count."""
 
     longest_quotation: int = Field(default=2000, ge=0)
     """Characters, about a page. Quotation marks around more do not make it cited."""

@@ -84,8 +84,15 @@ def add_documents(
     hashed = _hashed_here if rights is OPERATOR else _hashed_in_workers
     with ThreadPoolExecutor(1) as writer:
         groups = hashed(_groups(documents), pool)
-        for commit in run_ahead((writer.submit(_commit, index, g, collection) for g in groups), 1):
+        commits = (writer.submit(_commit, index, g, collection, rights.sender) for g in groups)
+        for commit in run_ahead(commits, 1):
             yield from commit.result()
+
+
+def sent_by(submission: Submission, sender: str) -> Submission:
+    """A key vouches for the author that it names, but cannot say what the index saw, or when."""
+    about = replace(submission.description, sender=sender)
+    return replace(submission, description=about, first_seen=None, places=())
 
 
 def _stated(about: Mapping[str, str | None]) -> dict[str, Any]:
@@ -153,8 +160,12 @@ def _prepare(
         )
 
 
-def _commit(index: IndexIntake, group: _Prepared, collection: str) -> list[Added | Failure]:
+def _commit(
+    index: IndexIntake, group: _Prepared, collection: str, sender: str | None
+) -> list[Added | Failure]:
     submissions = [each.submission for each in group if isinstance(each, _Ready)]
+    if sender is not None:
+        submissions = [sent_by(each, sender) for each in submissions]
     outcomes = iter(index.add(submissions, collection) if submissions else ())
     return [
         Added(

@@ -22,6 +22,11 @@ class Rights:
     collections: tuple[str, ...]
     shows_text: bool
 
+    @property
+    def sender(self) -> str | None:
+        """The key's name. An author's id means something only together with it."""
+        return None
+
     def has_role(self, role: str) -> bool:
         return list(Role).index(self.role) >= list(Role).index(Role(role))
 

@@ -3,15 +3,12 @@
 import contextlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import Annotated, BinaryIO
 
 import typer
 
 from base.errors import GontError
 from gont.cli.common import Data, Json, print_result, settings_for, warn
-
-if TYPE_CHECKING:
-    from indexer.access.wire import OwnedIndex
 
 app = typer.Typer()
 
@@ -26,24 +23,20 @@ def withdraw(
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    """Hide documents from all reports. Without arguments, list the hidden ones."""
-    from gont.actions.withdraw import reinstate, withdraw
+    """Hide works, by id, or single places, by URL. Without arguments, list what is hidden."""
+    from gont.actions.withdraw import withdraw_named, withdrawn
     from indexer.access.opening import open_index
 
     if documents and not undo and not reason.strip():
         raise GontError("no_reason", 'Say why, for the record: --reason "…".')
     with open_index(settings_for(data)) as index:
         if documents:
-            ids = [number for named in documents for number in _ids_of(index, named)]
-            reinstate(index, ids) if undo else withdraw(index, ids, reason)
+            standings = withdraw_named(index, documents, None if undo else reason)
         else:
-            ids = index.withdrawn()
-        for document in index.documents(ids, index.version()):
-            name, why = document.description.name, document.withdrawn
-            state = "is shown" if why is None else f"is withdrawn: {why}"
-            record = {"id": document.id, "name": name, "withdrawn": why is not None, "reason": why}
-            print_result(as_json, f"Document {document.id} ({name}) {state}", record)
-    if not ids:
+            standings = withdrawn(index)
+    for standing in standings:
+        print_result(as_json, str(standing), standing.as_json())
+    if not standings:
         warn("No document is withdrawn.")
 
 
@@ -86,11 +79,3 @@ def export(
         warn(
             f"Left out {textless} documents whose text is not kept. `gont backup` holds those too."
         )
-
-
-def _ids_of(index: "OwnedIndex", named: str) -> list[int]:
-    if named.isdecimal() and len(named) < 18:
-        return [int(named)]
-    if ids := index.documents_at(named.strip()):
-        return ids
-    raise GontError("unknown_document", f"No document was seen at {named}. Give an id or a URL.")

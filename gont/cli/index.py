@@ -32,6 +32,7 @@ class Kind(StrEnum):
     gated = "gated"
     submitted = "submitted"
     citation = "citation"
+    template = "template"
 
 
 @app.command()
@@ -55,6 +56,10 @@ def add(
         WorkerPool(settings.workers) as pool,
         progress_bar("Adding") as progress,
     ):
+        stated = settings.index.stated_duplicate_share
+        for each in index.collections() if stated else ():
+            if each.name == collection and each.duplicate_share not in (None, stated):
+                warn(f"The collection's own duplicate share, {each.duplicate_share}, is used.")
         documents = read_paths(paths, settings.reading.for_sources(), pool)
         for result in add_documents(index, documents, collection, pool):
             if isinstance(result, Failure):
@@ -116,15 +121,21 @@ def add_collection(
     name: str,
     kind: Annotated[Kind, typer.Option(case_sensitive=False)] = Kind.gated,
     no_text: Annotated[bool, typer.Option("--no-text", help="Keep hashes only.")] = False,
+    duplicate_share: Annotated[
+        float | None,
+        typer.Option(min=0.75, max=1, help="Its own index.duplicate_share. This can be changed."),
+    ] = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    """Make a collection: gated, submitted (it has no gate) or citation (its matches are cited)."""
+    """Make a collection: gated, submitted (no gate), citation (cited) or template (left out)."""
     from indexer.access.opening import open_index
     from indexer.contract import CollectionKind
 
-    with open_index(settings_for(data)) as index:
-        index.add_collection(name, CollectionKind(kind), not no_text)
+    settings = settings_for(data)
+    share = duplicate_share or settings.index.stated_duplicate_share
+    with open_index(settings) as index:
+        index.add_collection(name, CollectionKind(kind), not no_text, share)
     line = f"The collection {name} is {kind} and keeps {'hashes only' if no_text else 'texts'}."
     print_result(as_json, line, {"name": name, "kind": kind, "keeps_text": not no_text})
 
@@ -136,9 +147,10 @@ def _collection_row(state: "CollectionStatus") -> dict[str, object]:
         "keeps_text": state.collection.keeps_text,
         "documents": state.documents,
         "last_added": state.last_added,
+        "duplicate_share": state.collection.duplicate_share,
     }
 
 
 def _print_collections(rows: list[dict[str, object]]) -> None:
-    columns = ("Collection", "Kind", "Keeps text", "Documents", "Last added")
+    columns = ("Collection", "Kind", "Keeps text", "Documents", "Last added", "Duplicate share")
     print_table(columns, (list(row.values()) for row in rows))

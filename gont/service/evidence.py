@@ -53,11 +53,17 @@ def evidence_of(
         return Evidence(source.id, Hidden.REMOTE, [])
     if not (rights.shows_text and rights.sees(source.collection)):
         return Evidence(source.id, Hidden.FORBIDDEN, [])
-    if (text := index.text(source.id)) is None:
-        [stored] = index.documents([source.id], index.version())
+    # A source may be a work of several pages.
+    pages = [place.document or source.id for place in places]
+    texts = {number: index.text(number) for number in pages or [source.id]}
+    if not any(texts.values()):
+        [stored] = index.documents([source.id], index.version(), with_words=False)
         reason = Hidden.NO_TEXT if stored.withdrawn is None else Hidden.WITHDRAWN
         return Evidence(source.id, reason, [])
-    return Evidence(source.id, None, [_passage(text, place) for place in places])
+    passages = [_passage(texts[n] or "", place) for n, place in zip(pages, places, strict=True)]
+    if passages and not any(passage.text.strip() for passage in passages):
+        return Evidence(source.id, Hidden.WITHDRAWN, [])
+    return Evidence(source.id, None, passages)
 
 
 def _passage(text: str, place: Match | Block) -> Passage:

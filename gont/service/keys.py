@@ -28,6 +28,10 @@ class Key(Rights):
     created_at: float
     revoked_at: float | None
 
+    @property
+    def sender(self) -> str:
+        return self.name
+
 
 def digest_of(secret: str) -> str:
     """Secrets are long and random, so a slow hash would add nothing."""

@@ -4,14 +4,15 @@ import contextlib
 import os
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from base.errors import GontError
 from indexer.access import wire
-from indexer.fingerprints.recipe import versions
+from indexer.contract import MAIN, GateOutcome, Submission
+from indexer.fingerprints.recipe import greeting
 from indexer.stores.store import unreachable
 
 SOCKET_FILE = "index.socket"
@@ -26,10 +27,22 @@ class Client(wire.ForwardingIndex):
     """
 
     def __init__(
-        self, data: Path, own: Callable[[], wire.OwnedIndex | None] = lambda: None
+        self,
+        data: Path,
+        own: Callable[[], wire.OwnedIndex | None] = lambda: None,
+        duplicate_share: float | None = None,
     ) -> None:
-        self._data, self._own = data, own
+        self._data, self._own, self._duplicate_share = data, own, duplicate_share
         self._idle: list[Connection] = []
+
+    def add(
+        self,
+        submissions: Sequence[Submission],
+        collection: str = MAIN,
+        duplicate_share: float | None = None,
+    ) -> list[GateOutcome]:
+        """This process's setting goes with the call, as the owner's may be another."""
+        return super().add(submissions, collection, duplicate_share or self._duplicate_share)
 
     def close(self) -> None:
         while self._idle:
@@ -60,7 +73,7 @@ class Client(wire.ForwardingIndex):
             pipe = self._idle.pop()
         except IndexError:
             pipe = connect(self._data)
-            wire.decode_answer("greet", _exchange(pipe, "greet", (versions(),)))
+            wire.decode_answer("greet", _exchange(pipe, "greet", (greeting(),)))
         reply = _exchange(pipe, method, args)
         self._idle.append(pipe)
         return wire.decode_answer(method, reply)

@@ -8,7 +8,7 @@ import httpx
 from base.errors import GontError
 from indexer.access import wire
 from indexer.contract import IndexIntake
-from indexer.fingerprints.recipe import versions
+from indexer.fingerprints.recipe import greeting
 from indexer.stores.store import unreachable
 from settings.index import IndexSettings
 
@@ -40,7 +40,7 @@ class RemoteIndex(wire.ForwardingIntake):
             server = self._servers[(turn := self._turn) % len(self._servers)]
             try:
                 if server not in self._greeted:
-                    self._ask(server, "greet", (versions(),))
+                    self._ask(server, "greet", (greeting(),))
                     self._greeted.add(server)
                 return self._ask(server, method, args)
             except GontError as error:

@@ -32,6 +32,7 @@ class LocalIndex(StoredIndex):
                     lambda old: catch_up_and_switch(self._data, old, new, generation)
                 )
                 shutil.rmtree(generation_folder(self._data, before))
+                self._finish_erasures()
 
     def _open_generation(self, generation: int) -> LevelStore:
         return LevelStore(generation_folder(self._data, generation), self._settings)

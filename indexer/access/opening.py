@@ -33,7 +33,7 @@ def open_index(settings: Settings, finish_merges: bool = True) -> Iterator[Owned
         message = "This data folder only submits to a service (index.url). Run that there."
         raise GontError("crawler_only", message)
     claim = _Claim(settings)
-    client = Client(settings.data, claim.index)
+    client = Client(settings.data, claim.index, settings.index.stated_duplicate_share)
     try:
         yield client
         if finish_merges and claim.held:

@@ -34,7 +34,10 @@ class OwnedIndex(Index, Readable, Protocol):
 
 
 MEDIA_TYPE = "application/vnd.msgpack"
-WRITES = frozenset({"add", "add_collection", "note_vanished", "withdraw", "reinstate"})
+WRITES = frozenset(
+    {"add", "add_collection", "note_vanished", "retire_place", "erase"}
+    | {"withdraw", "reinstate", "withdraw_place", "reinstate_place"}
+)
 METHODS = frozenset(name for name in dir(OwnedIndex) if not name.startswith("_"))
 _ARRAY_TYPES = (np.uint64, np.int64, np.int32)
 
@@ -64,6 +67,7 @@ class ForwardingIntake(ABC):
 
     add = _forwarded(IndexIntake.add)
     note_vanished = _forwarded(IndexIntake.note_vanished)
+    retire_place = _forwarded(IndexIntake.retire_place)
     version = _forwarded(IndexIntake.version)
     collections = _forwarded(IndexIntake.collections)
 
@@ -77,6 +81,13 @@ class ForwardingIndex(ForwardingIntake):
     add_collection = _forwarded(Index.add_collection)
     withdraw = _forwarded(Index.withdraw)
     reinstate = _forwarded(Index.reinstate)
+    withdraw_place = _forwarded(Index.withdraw_place)
+    reinstate_place = _forwarded(Index.reinstate_place)
+    erase = _forwarded(Index.erase)
+    erasures = _forwarded(Index.erasures)
+    later_holders = _forwarded(Index.later_holders)
+    documents_numbered = _forwarded(Index.documents_numbered)
+    documents_in = _forwarded(Index.documents_in)
     withdrawn = _forwarded(Index.withdrawn)
     status = _forwarded(Index.status)
     holders = _forwarded(Index.holders)
@@ -91,7 +102,7 @@ class ForwardingIndex(ForwardingIntake):
 
 def answer_seconds(method: str) -> float:
     """How long a caller waits for another process. Work on the whole index may take days."""
-    return 20 * 24 * 3600 if method in ("rederive_postings", "adopt") else 900
+    return 20 * 24 * 3600 if method in ("rederive_postings", "adopt", "erase") else 900
 
 
 def encode_call(method: str, args: Sequence[object]) -> bytes:

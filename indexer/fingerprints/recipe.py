@@ -6,6 +6,7 @@ from importlib.metadata import version
 from xxhash import xxh3_64
 
 from base.errors import GontError
+from base.folder import FORMAT
 
 REVISION = 1
 """Raise it with any change to the tokeniser, the stop words or the fingerprints."""
@@ -39,8 +40,13 @@ def current_recipe() -> dict[str, str]:
     return recipe
 
 
+def greeting() -> dict[str, str]:
+    """What a client must have in common with the index's owner."""
+    return {**versions(), "format": str(FORMAT)}
+
+
 def require_versions(theirs: dict[str, str]) -> None:
-    if theirs != versions():
+    if theirs != greeting():
         message = "The index is served by another version of Gont. Run one version on both sides."
         raise GontError("other_version_running", message)
 

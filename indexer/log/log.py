@@ -9,7 +9,7 @@ import msgspec
 from base.errors import GontError
 from base.folder import FORMAT, require_known_format
 from indexer.contract import IndexDamaged
-from indexer.log.entries import DocumentEntry, Entry, Head
+from indexer.log.entries import Alias, DocumentEntry, Entry, Head, Tombstone
 from indexer.stores.store import Readable, Space, Store, seal, unseal
 
 HEAD_KEY = b"head"
@@ -58,6 +58,7 @@ def whole_head(store: Store) -> Head | None:
 def append(store: Store, head: Head, records: Sequence[Record]) -> Head:
     """Commit the records after `head`, and return the new head."""
     head = _decode_head(_encode(head))
+    head.format = FORMAT
     items = []
     for entry, text in records:
         head.count(entry)
@@ -69,20 +70,43 @@ def append(store: Store, head: Head, records: Sequence[Record]) -> Head:
     return head
 
 
+def overwrite_erased(store: Store, head: Head) -> Head:
+    """Put tombstones in place of the entries that are being erased, and return the new head."""
+    if not head.erasing:
+        return head
+    items = []
+    for number in sorted(head.erasing):
+        [entry] = read_entries(store, [number])
+        collection = entry.collection if isinstance(entry, DocumentEntry | Tombstone) else None
+        items += [
+            seal(text_key(number), b""),
+            seal(entry_key(number), _encode(Tombstone("", collection))),
+        ]
+    store.overwrite(Space.LOG, items)
+    return append(store, msgspec.structs.replace(head, erasing=set()), [])
+
+
 def read_entries(store: Readable, numbers: Sequence[int]) -> list[Entry]:
     keys = [entry_key(number) for number in numbers]
     values = zip(numbers, keys, store.read(Space.LOG, keys), strict=True)
     return [_decode_entry(unseal(key, value, f"entry {number}")) for number, key, value in values]
 
 
-def read_documents(store: Readable, ids: Sequence[int], version: int) -> list[DocumentEntry]:
+def read_documents(
+    store: Readable, ids: Sequence[int], version: int
+) -> list[tuple[int, DocumentEntry | Tombstone]]:
+    """Each with its id. The id of a place gives the document that it is a place of."""
     known = [number for number in ids if 1 <= number <= version]
     entries = dict(zip(known, read_entries(store, known), strict=True))
-    documents = []
+    documents: list[tuple[int, DocumentEntry | Tombstone]] = []
     for number in ids:
-        if not isinstance(entry := entries.get(number), DocumentEntry):
-            raise GontError("unknown_document", f"There is no document {number}.")
-        documents.append(entry)
+        match entries.get(number):
+            case DocumentEntry() | Tombstone(collection=int()) as entry:
+                documents.append((number, entry))
+            case Alias(document=document):
+                documents += read_documents(store, [document], version)
+            case _:
+                raise GontError("unknown_document", f"There is no document {number}.")
     return documents
 
 

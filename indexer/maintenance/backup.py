@@ -35,6 +35,8 @@ def log_backup(index: OwnedIndex, folder: Path) -> Iterator[Callable[[Progress],
         index.version()
         head = log.read_head(index) or log.new_head({})
         count = copy_entries(partial(log.read_records, index), head, target, progress)
+        if copied := log.read_head(target):
+            log.overwrite_erased(target, copied)
         return Copied(head.version, sum(head.documents.values()), count)
 
     with closing(LevelStore(folder)) as target:

@@ -6,7 +6,7 @@ from base.errors import GontError
 from base.folder import FORMAT
 from indexer.index import StoredIndex
 from indexer.log import log
-from indexer.log.entries import Head
+from indexer.log.entries import Head, Tombstone
 from indexer.log.log import Record
 from indexer.maintenance.verify import Progress
 from indexer.stores.store import Readable, Store
@@ -43,13 +43,15 @@ def continues(source: Readable, target: Readable) -> bool:
     if ours is None or (ours.identity, ours.recipe) != (theirs.identity, theirs.recipe):
         return False
     last = range(max(theirs.version - _COMPARED_ENTRIES, 0) + 1, theirs.version + 1)
-    return theirs.version <= ours.version and (
-        log.read_entries(source, last) == log.read_entries(target, last)
-    )
+    if theirs.version > ours.version:
+        return False
+    pairs = zip(log.read_entries(source, last), log.read_entries(target, last), strict=True)
+    return all(one == other or isinstance(one, Tombstone) for one, other in pairs)
 
 
 def derive_postings(store: Store, settings: IndexSettings) -> None:
     """Write the segments of a copied log now, so that its first check does not have to."""
     index = StoredIndex(store, settings)
     index.load()
+    index.erase([], by="")
     index.settle()

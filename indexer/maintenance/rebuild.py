@@ -48,6 +48,7 @@ def rebuild(index: OwnedIndex, settings: Settings, pool: WorkerPool, progress: P
         if old is None:
             return Rebuilt(0, False, {})
         target = replace(old, recipe=current_recipe())
+        changed = old.recipe != target.recipe
         current = current_generation(settings.data)
         shutil.rmtree(generation_folder(settings.data, current - 1), ignore_errors=True)
         folder = generation_folder(settings.data, current + 1)
@@ -59,7 +60,9 @@ def rebuild(index: OwnedIndex, settings: Settings, pool: WorkerPool, progress: P
         def read(numbers: Sequence[int]) -> list[Record]:
             records, step = log.read_records(index, numbers), len(numbers) // pool.size + 1
             jobs = [
-                pool.submit(_hashed_anew, records[at : at + step], seconds=_SECONDS_A_PIECE)
+                pool.submit(
+                    _hashed_anew, records[at : at + step], changed, seconds=_SECONDS_A_PIECE
+                )
                 for at in range(0, len(records), step)
             ]
             return [record for job in jobs for record in job.result()]
@@ -71,13 +74,15 @@ def rebuild(index: OwnedIndex, settings: Settings, pool: WorkerPool, progress: P
     hashes_only = {
         c.name: old.documents.get(c.number, 0) for c in old.collections if not c.keeps_text
     }
-    return Rebuilt(old.version, old.recipe != target.recipe, hashes_only)
+    return Rebuilt(old.version, changed, hashes_only)
 
 
-def _hashed_anew(records: Sequence[Record]) -> list[Record]:
-    return [
-        Record(replace(entry, words=pack_words(split_words(unpack_text(text)))), text)
-        if isinstance(entry, DocumentEntry) and text is not None
-        else Record(entry)
-        for entry, text in records
-    ]
+def _hashed_anew(records: Sequence[Record], recipe_changed: bool) -> list[Record]:
+    hashed = []
+    for entry, text in records:
+        if isinstance(entry, DocumentEntry) and text:
+            entry = replace(entry, words=pack_words(split_words(unpack_text(text))))
+        elif isinstance(entry, DocumentEntry) and recipe_changed:
+            entry = replace(entry, is_outdated=True)
+        hashed.append(Record(entry, text))
+    return hashed

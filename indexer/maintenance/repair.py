@@ -18,10 +18,10 @@ from indexer.access.generations import (
     switch_to,
 )
 from indexer.access.opening import LOCK_FILE
-from indexer.contract import IndexDamaged
+from indexer.contract import Cause, IndexDamaged
 from indexer.fingerprints.recipe import current_recipe
 from indexer.log import log
-from indexer.log.entries import DocumentEntry, Head, Lost, Withdrawal
+from indexer.log.entries import DocumentEntry, Erasure, Head, Lost, Withdrawal
 from indexer.log.log import Record
 from indexer.maintenance.copy import copy_entries, derive_postings
 from indexer.maintenance.verify import Progress
@@ -103,16 +103,20 @@ def _record(sources: Sequence[Readable], number: int, repaired: Repaired) -> Rec
 
 
 def _keep_decisions(store: Store, old: Head) -> None:
-    """A lost entry must not take a collection with it, or bring a withdrawn document back."""
+    """A lost entry must not take a collection with it, or bring a hidden document back."""
     if head := log.read_head(store):
         if len(old.collections) > len(head.collections):
             head = replace(head, collections=old.collections)
-        ids = sorted(old.withdrawn - head.withdrawn)
-        marks = [
-            Record(Withdrawal(entry.day, number, entry.collection, "the reason was lost"))
-            for number, entry in zip(ids, log.read_entries(store, ids), strict=True)
-            if isinstance(entry, DocumentEntry)
-        ]
+        ids, marks = sorted(old.hidden - head.hidden), []
+        for number, entry in zip(ids, log.read_entries(store, ids), strict=True):
+            if not isinstance(entry, DocumentEntry):
+                continue
+            if number in old.erased:
+                marks.append(Record(Erasure(entry.day, number, entry.collection, (), "")))
+            else:
+                cause = Cause.SUPPLEMENT if entry.supplements else Cause.WORK
+                reason = "the reason was lost"
+                marks.append(Record(Withdrawal(entry.day, number, entry.collection, reason, cause)))
         log.append(store, head, marks)
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from base.folder import FORMAT
 from indexer.access.wire import OwnedIndex
 from indexer.contract import IndexDamaged
 from indexer.fingerprints.recipe import require_recipe
@@ -50,10 +51,12 @@ def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[F
     done: set[Segment] = set()
     while True:
         try:
-            segments = read_manifest(store).segments
+            manifest = read_manifest(store)
         except IndexDamaged as error:
             yield Fault(Part.POSTINGS, error.fault)
             return
+        # Those of an older format are derived again when the index is next used.
+        segments = manifest.segments if manifest.format == FORMAT else ()
         # What was flushed since the start is left to the next time, or a busy index has no end.
         segment = next(
             (segment for segment in segments if segment not in done and segment.first <= version),
@@ -128,6 +131,8 @@ def _segment_fault(store: Readable, segment: Segment, derived: _Derived) -> str 
         return error.fault
     if any(segment.first <= number <= segment.last for number in derived.unreadable):
         return None
+    # An erasure takes the postings out before it overwrites their entries.
+    derived.digests[list(segment.purged)] = 0
     covered = slice(segment.first, segment.last + 1)
     agrees = (stored + segment.dropped_digest) % (1 << 64) == derived.digests[covered].sum()
     if agrees and np.array_equal(tags, derived.tags[covered]):

@@ -4,6 +4,7 @@ import secrets
 
 import msgspec
 
+from base.folder import FORMAT
 from indexer.stores.store import MANIFEST_KEY, Readable, Space, Store, seal, unseal
 
 
@@ -21,6 +22,8 @@ class Segment(msgspec.Struct, frozen=True):
     postings: int = 0
     dropped_digest: int = 0
     """The digest of the postings that were left out as beyond `MOST_HOLDERS`."""
+    purged: tuple[int, ...] = ()
+    """The entries that the last erasure has taken out, so that it can go on after a crash."""
 
     @property
     def entry_bits(self) -> int:
@@ -34,6 +37,8 @@ class Manifest(msgspec.Struct, frozen=True):
     """Segments being written or deleted: after a crash, their keys are deleted."""
     next_number: int = msgspec.field(default_factory=lambda: secrets.randbits(28))
     """Starts anywhere, so that segments derived anew cannot be taken for the ones thrown away."""
+    format: int = 1
+    """Of the fingerprints. Format 1 filed a URL as it was spelt."""
 
     @property
     def covered(self) -> int:
@@ -43,7 +48,7 @@ class Manifest(msgspec.Struct, frozen=True):
 def read_manifest(store: Readable) -> Manifest:
     [sealed] = store.read(Space.SEGMENTS, [MANIFEST_KEY])
     if sealed is None:
-        return Manifest()
+        return Manifest(format=FORMAT)
     return msgspec.msgpack.decode(
         unseal(MANIFEST_KEY, sealed, "the list of segments"), type=Manifest
     )

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from base.errors import GontError
+from base.folder import FORMAT
 from indexer.contract import POSTINGS_BEHIND, IndexDamaged
 from indexer.log import log
 from indexer.postings.blocks import HIT_ENTRY_BITS, U64, Tags, mark_earliest
@@ -17,6 +18,7 @@ from indexer.postings.lookup import OpenSegment, open_segments, search_segments
 from indexer.postings.manifest import Manifest, Segment, read_manifest, write_manifest
 from indexer.postings.memtable import Memtable
 from indexer.postings.merging import due_for_merging, memtable_slice, merged_slice
+from indexer.postings.purging import Purge
 from indexer.postings.segments import delete_segment, plan_segment, read_tags, write_segment
 from indexer.stores.store import Store
 from settings.index import IndexSettings
@@ -50,6 +52,11 @@ class Postings:
         self._changing = threading.RLock()
         self._merger: threading.Thread | None = None
         self._abandon = threading.Event()
+        if read_manifest(store).format < FORMAT:
+            if not writes:
+                raise _behind()
+            # The migration: `catch_up` derives them again, and goes on after a crash.
+            store.clear_segments()
         self._follow()
         self._leftovers = list(self._view.manifest.unused)
 
@@ -113,6 +120,21 @@ class Postings:
                     self._merger = threading.Thread(target=self._merge_all_due, daemon=True)
                     self._merger.start()
 
+    def purge(self, numbers: Sequence[int]) -> None:
+        """Take these entries' postings off the disk. The entries must still be in the log."""
+        if max(numbers) >= self._view.memtable.first:
+            self.flush_if_over(0)
+        if max(numbers) >= self._view.memtable.first:
+            raise GontError("disk_full", "Erasing needs room. Free some space and run it again.")
+        self.settle()
+        for old in self._view.manifest.segments:
+            inside = {number for number in numbers if old.first <= number <= old.last}
+            if inside.difference(old.purged):
+                self._purge(old, sorted(inside))
+        for segment in self._view.manifest.unused:
+            self._delete(segment)
+        self._leftovers.clear()
+
     def settle(self, abandon: bool = False) -> None:
         """Wait for the merges that are due, or drop the running one."""
         if abandon:
@@ -126,8 +148,7 @@ class Postings:
 
     def _derive(self, memtable: Memtable, version: int) -> None:
         if not memtable.can_reach(version):
-            message = "The index's writer has yet to derive its postings. Try again later."
-            raise GontError(POSTINGS_BEHIND, message)
+            raise _behind()
         for numbers in log.stretches(memtable.last + 1, version):
             for entry in log.read_entries(self._store, numbers):
                 self._append(memtable, filing(entry))
@@ -174,17 +195,30 @@ class Postings:
             return merged_slice(self._store, older, segment, index)
 
         dropped = sum(source.dropped_digest for source in older) % (1 << 64)
-        self._finish_segment(replace(segment, dropped_digest=dropped), older, sorted_slice)
+        purged = tuple(number for source in older for number in source.purged)
+        segment = replace(segment, dropped_digest=dropped, purged=purged)
+        self._finish_segment(segment, older, sorted_slice)
         for source in older:
             self._delete(source)
+
+    def _purge(self, old: Segment, numbers: Sequence[int]) -> None:
+        left = [number for number in numbers if number not in old.purged]
+        fingerprints = {n: filing(log.read_entries(self._store, [n])[0]).fingerprints for n in left}
+        purge = Purge(self._view.segments[old.number], fingerprints, self.tags)
+        new = self._begin_segment(old.first, old.last, old.postings)
+        dropped = (old.dropped_digest + purge.digest_change) % (1 << 64)
+        self._finish_segment(
+            replace(new, dropped_digest=dropped, purged=tuple(numbers)),
+            [old],
+            lambda at: purge.without_erased(merged_slice(self._store, [old], new, at), new, at),
+        )
 
     def _begin_segment(self, first: int, last: int, postings: int) -> Segment:
         with self._changing:
             manifest = self._view.manifest
             segment = plan_segment(manifest.next_number, first, last, postings)
-            self._commit(
-                Manifest(manifest.segments, (*manifest.unused, segment), segment.number + 1)
-            )
+            unused = (*manifest.unused, segment)
+            self._commit(replace(manifest, unused=unused, next_number=segment.number + 1))
         return segment
 
     def _finish_segment(
@@ -234,6 +268,11 @@ class Postings:
         if end > len(self.tags):
             self.tags = np.resize(self.tags, end + end // 4)
         self.tags[first:end] = tags
+
+
+def _behind() -> GontError:
+    message = "The index's writer has yet to derive its postings. Try again later."
+    return GontError(POSTINGS_BEHIND, message)
 
 
 def _without(segments: Sequence[Segment], gone: Sequence[Segment]) -> tuple[Segment, ...]:

@@ -4,6 +4,7 @@ Keys that are neighbours share one of `SHARDS` hash tags, so a batch is a few co
 has a *fence*: the number of the only writer whose writes it takes.
 """
 
+import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ _NEIGHBOURS = {Space.LOG: 5, Space.SEGMENTS: 7}
 """Keys that agree in this many bytes are 256 entries, or 256 blocks, in a row."""
 _KEYS_A_COMMAND = 1000
 _SECONDS = 20
+_COMPACTION_SECONDS = 60
 _DURABLE = {b"rocksdb.write_options.sync": b"yes", b"rocksdb.write_options.disable_wal": b"no"}
 
 _FENCED = "if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end "
@@ -95,6 +97,17 @@ class KvrocksStore:
             self._require_sync()
             for part in (items[:-1], items[-1:]):
                 self._change(_PUT, space, [key for key, _ in part], [value for _, value in part])
+
+    def overwrite(self, space: str, items: Items) -> None:
+        self.write(space, items)
+        with self._answering():
+            nodes = [self._cluster.get_redis_connection(n) for n in self._cluster.get_nodes()]
+            if not _await_compactions(nodes):
+                raise GontError("busy", "Kvrocks is compacting. Run this again when it is done.")
+            for node in nodes:
+                node.execute_command("COMPACT")
+            # A large node goes on by itself.
+            _await_compactions(nodes)
 
     def drop(self, space: str, batches: Iterable[Sequence[bytes]]) -> None:
         with self._writing():
@@ -206,6 +219,15 @@ def _batches(space: str, keys: Sequence[bytes]) -> Iterator[tuple[int, list[int]
         for at in range(0, len(all_places), _KEYS_A_COMMAND):
             places = all_places[at : at + _KEYS_A_COMMAND]
             yield shard, places, [prefix + keys[place] for place in places]
+
+
+def _await_compactions(nodes: Sequence[Any]) -> bool:
+    deadline = time.monotonic() + _COMPACTION_SECONDS
+    while any(node.info("rocksdb")["is_compacting"] == "yes" for node in nodes):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def _replaced() -> GontError:

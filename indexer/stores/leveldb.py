@@ -62,6 +62,16 @@ class LevelStore:
             for key, value in items:
                 batch.put(key, value)
 
+    def overwrite(self, space: str, items: Items) -> None:
+        keys = [key for key, _ in items]
+        with self._writing:
+            # Both values in one table might never be compacted, so the old is flushed first.
+            self._compact(space, b"\xff", b"\xff")
+            self.write(space, items)
+            self._compact(space, min(keys), max(keys))
+            # LevelDB reports a failed compaction only by refusing the next write.
+            self.write(space, items[-1:])
+
     def drop(self, space: str, batches: Iterable[Sequence[bytes]]) -> None:
         self._remove(space)
 
@@ -97,6 +107,11 @@ class LevelStore:
                 # would otherwise have to do, with both left on the disk until then.
                 self._open[space].compact_range(start=b"\xff", stop=b"\xff")
             self.reopen()
+
+    def _compact(self, space: str, first: bytes, last: bytes) -> None:
+        with self._reading:
+            database = self._database(space, create=True)
+        database.compact_range(start=first, stop=last)
 
     @contextmanager
     def _batch(self, space: str) -> Iterator[Any]:

@@ -16,7 +16,7 @@ _CHECKSUM_BYTES = 8
 
 class Space(StrEnum):
     LOG = "log"
-    """The truth. Nothing in it is ever deleted."""
+    """The truth. Only an erasure changes what it holds."""
     SEGMENTS = "runs"
     """The list of segments. Each segment has a space of its own, from `segment_space`."""
 
@@ -38,6 +38,9 @@ class Store(Readable, Protocol):
 
         Once a write has failed, all fail until `reopen`.
         """
+
+    def overwrite(self, space: str, items: Items) -> None:
+        """As `write`, and have the engine take these keys' earlier values off the disk."""
 
     def drop(self, space: str, batches: Iterable[Sequence[bytes]]) -> None:
         """Delete a segment's space. Its keys are listed for an engine that needs them."""

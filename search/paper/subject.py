@@ -35,6 +35,11 @@ _OPTION = {
 }
 _UNUSUAL_SHARE = 0.4
 """A short passage with less of its shared words outside stock phrases is boilerplate."""
+_COMMON_DISCOUNT = 3
+"""It takes so many times the evidence to prove a source by stock phrases alone."""
+_DOUBTED_SHARE = 0.8
+_CHAIN_GAP = 20
+"""Characters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,17 +56,70 @@ class Checked:
 
     def evidence(self, source: Words, stock: Mask, hits: Ints | None = None) -> list[Passage]:
         """The passages that count. Unless together they show that this is a source, few do."""
+        return self.weigh(source, stock, hits)[0]
+
+    def weigh(
+        self, source: Words, stock: Mask, hits: Ints | None = None
+    ) -> tuple[list[Passage], list[Passage]]:
+        """The passages that count, and those that would but for lying in stock phrases."""
         passages = self.aligner.align(source, stock, hits)
+        if all(passage.unusual == passage.shared for passage in passages):
+            return self._counted(passages), []
+        kept = self._counted(self._without_long_stock(passages))
+        in_full = self._counted([each._replace(unusual=each.shared) for each in passages])
+        proof, shared = self.settings.never_stock_keywords, sum(each.shared for each in in_full)
+        if sum(each.unusual for each in kept) < proof and shared < _COMMON_DISCOUNT * proof:
+            firsts = {passage.first for passage in kept}
+            return kept, [passage for passage in in_full if passage.first not in firsts]
+        # It is a source, so all its matches count: also those that the aligner doubted as stock.
+        if sum(each.unusual for each in passages) < _DOUBTED_SHARE * shared:
+            in_full = self._counted(self.aligner.align(source, np.zeros_like(stock), hits))
+        return in_full, []
+
+    def _without_long_stock(self, passages: list[Passage]) -> list[Passage]:
+        """A stock phrase is short. Sentences that follow one another are measured together."""
+        chains: list[tuple[int, int, set[int]]] = []
+        for number, passage in enumerate(passages):
+            for start, end, *_ in passage.pieces:
+                members = {number}
+                if chains and start - chains[-1][1] <= _CHAIN_GAP:
+                    start, _, members = chains.pop()
+                    members.add(number)
+                chains.append((start, end, members))
+        long = {
+            number
+            for start, end, members in chains
+            if self._is_long(start, end, [passages[number] for number in members])
+            for number in members
+        }
+        return [
+            each._replace(unusual=each.shared)
+            if number in long or each.shared >= self.settings.never_stock_keywords
+            else each
+            for number, each in enumerate(passages)
+        ]
+
+    def _is_long(self, start: int, end: int, passages: list[Passage]) -> bool:
+        shared, enough = sum(each.shared for each in passages), self.settings.never_stock_words
+        if shared < self.settings.fewest_keywords or all(p.unusual == p.shared for p in passages):
+            return False
+        first, last = self.words.starts.searchsorted((start, end)).tolist()
+        if min(shared, last - first) >= enough:
+            return True
+        words = split_words(self.text[start:end]).word_count
+        return words * min(shared / max(last - first, 1), 1) >= enough
+
+    def _counted(self, passages: list[Passage]) -> list[Passage]:
         kept = [passage for passage in passages if self._is_evidence(passage)]
         needed = min(self.settings.fewest_keywords, 0.8 * len(self.skipped))
-        if sum(map(self._weight, kept)) < needed:
+        if sum(passage.unusual for passage in kept) < needed:
             kept = list(filter(self._is_quotation, passages))
         return [passage for passage in kept if self._is_large_enough(passage)]
 
     def _is_evidence(self, passage: Passage) -> bool:
         is_copy = passage.longest_run >= self.settings.fewest_keywords
         enough = max(_FEWEST_IN_PASSAGE, _UNUSUAL_SHARE * passage.shared)
-        return (is_copy or passage.odds > 0) and self._weight(passage) >= enough
+        return (is_copy or passage.odds > 0) and passage.unusual >= enough
 
     def _is_quotation(self, passage: Passage) -> bool:
         """It accuses nobody, so less evidence will do."""
@@ -71,10 +129,6 @@ class Checked:
             quotation.sentence_start <= passage.start and passage.end <= quotation.sentence_end
             for quotation in quotations[at : at + 1]
         )
-
-    def _weight(self, passage: Passage) -> int:
-        is_long = passage.shared >= self.settings.never_stock_keywords
-        return passage.shared if is_long else passage.unusual
 
     def _is_large_enough(self, passage: Passage) -> bool:
         asked = self.options.smallest_match

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from operator import itemgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -19,15 +18,14 @@ from search.report.model import (
     Report,
     Source,
 )
-from search.report.provenance import is_after
+from search.report.parts_of_matches import SLIVER, in_source, supported
+from search.report.provenance import is_older
 from search.report.stretches import Stretches
 
 AnyReport = TypeVar("AnyReport", bound=Report)
 
 _SIZE_WORTH, _SOURCE_WORTH = 0.05, 0.05
 """What the logarithms of a match's and its source's sizes add to the match's similarity."""
-_SLIVER = 20
-"""Characters. Less than this left of a match, once others have their share, is no block."""
 _MARGIN = 60
 """Characters of borrowing around a citation which show that it was copied along with them."""
 
@@ -95,13 +93,13 @@ def _assign(report: Report, decisions: Decisions) -> list[Block]:
         for source in report.sources
     }
 
-    def claim(entry: tuple[Source, Match]) -> tuple[bool, float, float, object]:
+    def claim(entry: tuple[Source, Match]) -> tuple[bool, float, bool, float, object]:
         source, match = entry
         tier, worth, arrival = standing[source.id]
         if source.kind is Kind.CITED:
             tier = math.inf if hosts.enclose(match.start, match.end, match.start, match.end) else -1
         worth += match.similarity + _SIZE_WORTH * math.log(match.end - match.start + 1)
-        return kinds[source.id] is Kind.LATER, tier, -worth, arrival
+        return kinds[source.id] is Kind.LATER, tier, match.second_hand, -worth, arrival
 
     quotations = [
         each
@@ -115,8 +113,8 @@ def _assign(report: Report, decisions: Decisions) -> list[Block]:
     taken, blocks = Stretches([(part.start, part.end) for part in report.excluded]), []
     for source, match in sorted(live, key=claim):
         for free in taken.outside(match.start, match.end):
-            start, end = _supported(match, *free)
-            if end - start >= min(_SLIVER, match.end - match.start):
+            start, end = supported(match, *free)
+            if end - start >= min(SLIVER, match.end - match.start):
                 taken.add(start, end)
                 kind = kinds[source.id]
                 parts = _with_quotations(
@@ -130,9 +128,11 @@ def _assign(report: Report, decisions: Decisions) -> list[Block]:
                         kind,
                         low,
                         high,
-                        *_in_source(match, low, high),
+                        *in_source(match, low, high),
                         match.closeness,
-                        referenced.size_inside(low, high) >= min(_SLIVER, high - low),
+                        referenced.size_inside(low, high) >= min(SLIVER, high - low),
+                        match.document,
+                        match.url or next(iter(source.urls), None),
                     )
                     for low, high, kind in parts
                 ]
@@ -147,8 +147,8 @@ def _kind_of(source: Source) -> Kind:
 
 def _switched_on(source: Source, match: Match, decisions: Decisions) -> Iterator[Match]:
     for start, end in decisions.counted(source.id, match):
-        is_remnant = end - start < min(_SLIVER, match.end - match.start)
-        low, high = _in_source(match, start, end)
+        is_remnant = end - start < min(SLIVER, match.end - match.start)
+        low, high = in_source(match, start, end)
         if not is_remnant:
             yield replace(match, start=start, end=end, source_start=low, source_end=high)
 
@@ -174,12 +174,8 @@ def _seniority(source: Source, own: Sequence[Source]) -> float:
 
 
 def _precedes(one: Source, other: Source) -> bool:
-    if (
-        one.date
-        and other.date
-        and (is_after(one.date, other.date) or is_after(other.date, one.date))
-    ):
-        return one.date < other.date
+    if is_older(one, other) or is_older(other, one):
+        return is_older(one, other)
     return _arrival(one) < _arrival(other)
 
 
@@ -220,35 +216,10 @@ def _with_quotations(
     last = bisect_left(quotations, end, key=lambda quotation: quotation.start)
     rest, parts = start, []
     for quotation in quotations[first:last]:
-        if quotation.sentence_start - rest >= _SLIVER:
+        if quotation.sentence_start - rest >= SLIVER:
             parts.append((rest, quotation.sentence_start, kind))
         parts.append((max(quotation.start, start), min(quotation.end, end), Kind.CITED))
         rest = quotation.sentence_end
-    if first >= last or end - rest >= _SLIVER:
+    if first >= last or end - rest >= SLIVER:
         parts.append((rest, end, kind))
     return parts
-
-
-def _pieces_in(match: Match, start: int, end: int) -> list[tuple[int, int, int, int]]:
-    first = bisect_right(match.pieces, start, key=itemgetter(1))
-    return match.pieces[first : bisect_left(match.pieces, end, key=itemgetter(0))]
-
-
-def _supported(match: Match, start: int, end: int) -> tuple[int, int]:
-    """What lies between two pieces counts only together with both."""
-    if not match.pieces:
-        return start, end
-    pieces = _pieces_in(match, start, end)
-    return (max(start, pieces[0][0]), min(end, pieces[-1][1])) if pieces else (start, start)
-
-
-def _in_source(match: Match, start: int, end: int) -> tuple[int, int]:
-    """Where a part of a passage is in the source; inside one piece, in proportion."""
-    whole = match.start, match.end, match.source_start, match.source_end
-    if (start, end) == whole[:2]:
-        return whole[2:]
-    lows, highs = [], []
-    for left, right, low, high in _pieces_in(match, start, end) or [whole]:
-        lows.append(low + max(start - left, 0) * (high - low) // max(right - left, 1))
-        highs.append(high - max(right - end, 0) * (high - low) // max(right - left, 1))
-    return min(lows), max(highs)

@@ -1,5 +1,6 @@
 """From findings to a report, and from a report to an edited one. Nothing here searches."""
 
+import functools
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ from search.report.model import (
     SourceId,
     Subject,
 )
+from search.report.parts_of_matches import SLIVER
 from search.report.stretches import Stretches
 
 SOUND_LENGTH = 1000
@@ -50,8 +52,18 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
         raise DocumentError("incomplete", " ".join(warning.message for warning in warnings))
     capped = any(each.capped for each in findings)
     if capped:
-        message = "More documents match than check.most_sources allows, so some are not shown."
+        message = "More documents match than one check can look at, so some may not be shown."
         warnings.append(Problem("capped", message))
+    outdated = [each.collection for each in findings if each.outdated]
+    for name in outdated:
+        message = (
+            f'The collection "{name}" keeps no text, and has documents that were hashed by an '
+            "earlier recipe. They may have been missed: add their files again."
+        )
+        warnings.append(Problem("outdated_hashes", message))
+    if any(each.same_paper for each in findings):
+        message = "This same paper is stored already. It was not taken for its own source."
+        warnings.append(Problem("same_paper", message))
     unread = unread_warnings(subject.unread_pages, subject.unread_parts)
     warnings += (Problem(code, message) for code, message in unread.items())
     left_out = Stretches((part.start, part.end) for part in subject.excluded)
@@ -64,7 +76,7 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
     report = Report(
         **asdict(subject),
         index_version=findings[0].index_version if findings else None,
-        complete=not (failed or capped or unread),
+        complete=not (failed or capped or outdated or unread),
         sources=[
             source
             for each in findings
@@ -78,7 +90,13 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
         since=None if options.since is None else str(options.since),
         warnings=warnings,
     )
-    return credited(_within_quotation_limit(report))
+    common = [span for each in findings for span in each.common_phrases]
+    report = credited(_within_quotation_limit(report))
+    if not common:
+        return report
+    matched = Stretches((m.start, m.end) for source in report.sources for m in source.matches)
+    left = [part for span in Stretches(common) for part in matched.outside(*span)]
+    return replace(report, common_phrases=[(a, b) for a, b in left if b - a >= SLIVER])
 
 
 def _within_quotation_limit(report: Report) -> Report:
@@ -111,6 +129,7 @@ def from_elsewhere(findings: Sequence[Findings], name: str) -> Findings:
             for source in each.sources
         ],
         capped=any(each.capped for each in findings),
+        outdated=any(each.outdated for each in findings),
         error=next((each.error for each in findings if each.error), None),
     )
 
@@ -150,13 +169,14 @@ def edit_report(report: AnyReport, edits: Sequence[Edit], undo: Sequence[int] = 
 def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | None]) -> AnyReport:
     """Count as JavaScript does. Offsets into a source whose text is not kept stay code points."""
     here = _astral_places(text)
-    there = {
-        each.id: _astral_places(source_text(each.id) or "") if isinstance(each.id, int) else []
-        for each in report.sources
-    }
+
+    @functools.cache
+    def there(document: SourceId | None) -> list[int]:
+        return _astral_places(source_text(document) or "") if isinstance(document, int) else []
 
     def moved(record: Any, source: SourceId | None = None) -> Any:
-        places = here, here if source is None else there.get(source, [])
+        document = getattr(record, "document", None) if isinstance(source, int) else None
+        places = here, here if source is None else there(document or source)
         changes: dict[str, Any] = {
             name: at + bisect_left(places["source" in name], at)
             for name, at in asdict(record).items()
@@ -198,6 +218,7 @@ def in_utf16(report: AnyReport, text: str, source_text: Callable[[int], str | No
             replace(peer, passages=[moved(each, "peer") for each in peer.passages])
             for peer in report.peers
         ],
+        common_phrases=list(map(moved_span, report.common_phrases)),
         likely_template=list(map(moved_span, report.likely_template)),
         edits=list(map(moved, report.edits)),
         idle_edits=list(map(moved, report.idle_edits)),

@@ -51,7 +51,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     exclude_collections: tuple[str, ...] = ()
     """All but these: unlike a list in `collections`, it takes in those that are added later."""
     exclude_sources: tuple[SourceId, ...] = ()
-    """Ids or names of documents."""
+    """Ids or names of documents. `id:2` and `name:2` say which, where both exist."""
     exclude_urls: tuple[str, ...] = ()
     """Pages, or whole sites and folders."""
     exclude_parts: tuple[PartKind, ...] = OPTIONAL_PARTS
@@ -62,6 +62,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     author: str | None = None
     date: str | None = None
     """These two replace the document's own."""
+    sender: str | None = None
+    """The name of the key that asks. An author's id means nothing to other keys."""
     as_of: int | None = None
     since: int | None = None
     """Index versions: search as it was then, or only what came after."""
@@ -81,13 +83,18 @@ class Match(Struct, gc=False, omit_defaults=True):
     """From 0 to 1; it decides between sources that hold the same passage."""
     pieces: list[tuple[int, int, int, int]] = []
     """The four offsets again for each sentence or run, unless it is all one run."""
+    document: int | None = None
+    url: str | None = None
+    """In a source of several pages: the one whose text the source offsets count in."""
+    second_hand: bool = False
+    """Another source holds it too, and is older or is the article that this page contains."""
 
 
 class Source(Struct, kw_only=True):
     id: SourceId
     name: str
     urls: list[str] = []
-    """Those that hold some of the matches."""
+    """Those that hold some of the matches, best first. The rest of this describes the first."""
     vanished: dict[str, str] = {}
     """For each of the URLs that is gone, the day it was last seen."""
     collection: str | None = None
@@ -95,6 +102,8 @@ class Source(Struct, kw_only=True):
     author: str | None = None
     date: str | None = None
     """Of publication."""
+    date_is_edit: bool = False
+    """The date is that of the last edit, so the text may be much older."""
     first_seen: str | None = None
     later: bool = False
     """Its date is known, and is after the checked document's."""
@@ -116,6 +125,10 @@ class Block(Struct, gc=False):
     closeness: Closeness
     has_reference: bool = False
     """One of its sentences refers to the bibliography or to a footnote."""
+    document: int | None = None
+    """As in `Match`; None for the source's own id."""
+    url: str | None = None
+    """The page that it is from."""
 
 
 class Part(Struct, gc=False):
@@ -184,6 +197,11 @@ class Findings(Struct, kw_only=True):
     index_version: str | None = None
     sources: list[Source] = []
     capped: bool = False
+    outdated: bool = False
+    """Some documents have the hashes of an earlier recipe, and may have been missed."""
+    common_phrases: list[tuple[int, int]] = []
+    same_paper: bool = False
+    """The checked paper itself is stored here, and was not taken for a source."""
     error: Problem | None = None
     """Set when the collection failed or was late."""
 
@@ -222,6 +240,8 @@ class Report(Subject, kw_only=True):
     peers: list[Peer] = []
     likely_template: list[tuple[int, int]] = []
     """Text that most papers of the batch share."""
+    common_phrases: list[tuple[int, int]] = []
+    """Text that sources hold too, but that is short and common among independent works."""
     collections: list[str] = []
     """Those that were searched."""
     missing_collections: list[str] = []

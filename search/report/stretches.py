@@ -29,6 +29,11 @@ class Stretches:
             start = self._ends[at]
         return [*free, (start, end)] if start < end else free
 
+    def inside(self, start: int, end: int) -> list[tuple[int, int]]:
+        """What of this range they hold."""
+        touched = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
+        return [(max(self._starts[at], start), min(self._ends[at], end)) for at in touched]
+
     def size_outside(self, start: int, end: int) -> int:
         return sum(high - low for low, high in self.outside(start, end))
 

@@ -33,9 +33,10 @@ def test_a_folder_of_each_released_format_opens_whole(number, settings, tmp_path
         assert report.cited > 0 and index.text(1) == RUSSIAN and index.text(7) is None
         first, second, hidden = index.documents([1, 2, 4], index.version())
         assert (first.description.author, first.description.date) == ("Автор", "2020-02-03")
-        assert [address.url for address in second.addresses][1:] == ["http://two.test/part"]
+        assert [place.description.url for place in second.places][1:] == ["http://two.test/part"]
         assert hidden.withdrawn == "asked to"
-        assert [each.id for each in index.add([submission(RUSSIAN), submission(text(9))])] == [1, 8]
+        again = [submission(RUSSIAN, "ru"), submission(text(9))]
+        assert [each.id for each in index.add(again)] == [1, 8]
     engine = open_database(settings)
     assert [key.name for key in list_keys(engine)] == ["moodle"]
     with engine.connect() as connection:

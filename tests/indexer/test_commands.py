@@ -25,9 +25,9 @@ def test_each_document_gets_its_own_line_in_order(gont, tmp_path):
         {"name": "n2", "outcome": "duplicate", "duplicate_of": 1, "overlap": 1.0},
         {"name": "n3", "outcome": "duplicate", "duplicate_of": 1, "overlap": 1.0},
         {"name": "in.jsonl:5"},
-        {"name": "n4", "outcome": "added", "id": 2},
+        {"name": "n4", "outcome": "added", "id": 4},
         {"name": "absent.txt"},
-        {"name": "page.html", "outcome": "added", "id": 3},
+        {"name": "page.html", "outcome": "added", "id": 5},
     ]
     assert gont.json("status")[0]["documents"] == 3
 

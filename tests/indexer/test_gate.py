@@ -5,7 +5,7 @@ import pytest
 
 from base.errors import GontError
 from indexer.access.opening import worker_index
-from indexer.contract import MOST_HOLDERS, Address, CollectionKind, GateVerdict
+from indexer.contract import MOST_HOLDERS, CollectionKind, Description, GateVerdict, Place
 from tests.indexer.model import PlainIndex, finds
 from tests.indexer.texts import prose, submission, text, words
 
@@ -82,7 +82,7 @@ def test_mirrors_that_arrive_together_are_indexed_once(index, small_segments):
         )
     assert [outcome.verdict for outcome in outcomes].count(GateVerdict.ADDED) == 1
     [document] = index.documents([outcomes[0].id], index.version())
-    assert len(document.addresses) == 8
+    assert len(document.places) == 8
 
 
 def test_an_alias_has_only_the_ranges_that_it_holds(index):
@@ -93,10 +93,10 @@ def test_an_alias_has_only_the_ranges_that_it_holds(index):
         outcome_of(index, prose(FIRST[90:180]), url="http://b.test/part")
         outcome_of(index, whole, url="http://a.test/")
     assert index.version() == before + 1
-    own, part = index.documents([number], index.version())[0].addresses
+    own, part = index.documents([number], index.version())[0].places
     [(start, end)] = part.ranges
     assert (own.ranges, whole[start:end] + ".") == (None, prose(FIRST[90:180]))
-    assert index.documents([number], before)[0].addresses == (own,)
+    assert index.documents([number], before)[0].places == (own,)
     assert index.documents_at("http://b.test/part") == [number]
 
 
@@ -105,7 +105,9 @@ def test_no_alias_is_lost_however_many_there_are(index):
     for at in range(0, len(urls), 100):
         index.add([submission(text(1), url=url) for url in urls[at : at + 100]])
         outcome_of(index, text(at + 2, 600))
-    assert [each.url for each in index.documents([1], index.version())[0].addresses] == urls
+    assert [
+        each.description.url for each in index.documents([1], index.version())[0].places
+    ] == urls
 
 
 def test_a_vanished_page_keeps_its_document(index):
@@ -113,9 +115,8 @@ def test_a_vanished_page_keeps_its_document(index):
     for last_seen in ("2026-05-01", None):
         index.note_vanished("http://a.test/", last_seen)
         [document] = index.documents([number], index.version())
-        assert document.addresses == (
-            Address("http://a.test/", document.first_seen, None, last_seen),
-        )
+        about = Description("document", "http://a.test/")
+        assert document.places == (Place(number, about, document.first_seen, None, last_seen),)
         assert finds(index, text(1)) == [number]
 
 

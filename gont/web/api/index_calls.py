@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from gont.actions.add import sent_by
 from gont.actions.rights import Role
 from gont.service.keys import Key
 from gont.web.bodies import whole_body
@@ -27,13 +28,23 @@ class _ScopedIndex:
     def greet(self, versions: dict[str, str]) -> None:
         require_versions(versions)
 
-    def add(self, submissions: Sequence[Submission], collection: str = MAIN) -> list[GateOutcome]:
+    def add(
+        self,
+        submissions: Sequence[Submission],
+        collection: str = MAIN,
+        duplicate_share: float | None = None,
+    ) -> list[GateOutcome]:
+        """The gate's share is the service's to set, and the sender is this key."""
         self.key.require_collection(collection)
-        return self.index.add(submissions, collection)
+        return self.index.add([sent_by(each, self.key.name) for each in submissions], collection)
 
-    def note_vanished(self, url: str, last_seen: str | None) -> None:
-        self.key.require_collection(MAIN)
-        self.index.note_vanished(url, last_seen)
+    def retire_place(self, url: str, collection: str = MAIN) -> None:
+        self.key.require_collection(collection)
+        self.index.retire_place(url, collection)
+
+    def note_vanished(self, url: str, last_seen: str | None, collection: str = MAIN) -> None:
+        self.key.require_collection(collection)
+        self.index.note_vanished(url, last_seen, collection)
 
     def collections(self) -> list[Collection]:
         return [each for each in self.index.collections() if self.key.sees(each.name)]

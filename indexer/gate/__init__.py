@@ -1,0 +1,1 @@
+"""The gate: which newcomers are duplicates, and what each one adds to the log."""

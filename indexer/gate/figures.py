@@ -1,0 +1,26 @@
+"""Tables of figures. No shingle has a number in it, so the gate compares them apart."""
+
+import re
+from itertools import pairwise
+
+_NUMBERS = re.compile(r"\d+").finditer
+_FEWEST_NUMBERS, _MOST_CHARACTERS = 20, 400
+"""So many numbers so close together are a table, and not page numbers or a list of contents."""
+
+
+def has_table(text: str) -> bool:
+    return _are_dense([number.start() for number in _NUMBERS(text)])
+
+
+def has_other_table(text: str, held: str) -> bool:
+    """Whether the text has a table that `held` lacks."""
+    # In pairs, as any small number is somewhere in a long text.
+    known = set(pairwise(number[0] for number in _NUMBERS(held)))
+    pairs = pairwise(_NUMBERS(text))
+    lacking = {each.start() for a, b in pairs if (a[0], b[0]) not in known for each in (a, b)}
+    return _are_dense(sorted(lacking))
+
+
+def _are_dense(starts: list[int]) -> bool:
+    spans = zip(starts, starts[_FEWEST_NUMBERS - 1 :], strict=False)
+    return any(last - first <= _MOST_CHARACTERS for first, last in spans)
