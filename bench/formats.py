@@ -1,12 +1,13 @@
 """Pages a second for each format, small and large, and what ten times the size costs.
 
-A page is 2,000 characters of real Russian papers. The rates are by CPU time in this
-process; the last is `gont text` from cold on the large file.
+A page is 2,000 characters of real Russian papers. The rates are by CPU time, without OCR;
+the last is `gont text` from cold on the large file.
 """
 
 import argparse
+import os
+import resource
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from bench import corpus
 from tests.command import Gont
-from tests.documents import files
+from tests.documents import files, office_samples
 
 PAGE = 2000
 SIZES = (5, 50, 500)
@@ -35,24 +36,53 @@ def pptx(texts: list[str]) -> bytes:
     return files.pptx([" ".join(texts[at : at + 4]) for at in range(0, len(texts), 4)])
 
 
+def zipped_fb2(texts: list[str]) -> bytes:
+    return files.zipped({"book.fb2": files.fb2(texts)})
+
+
+def djvu(texts: list[str]) -> bytes:
+    layers = [" ".join(texts[at : at + 4]) for at in range(0, len(texts), 4)]
+    return files.djvu([""] * len(layers), layers)
+
+
+def cpu_seconds() -> float:
+    """With those of the programs that a reader starts."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def pictured_pages() -> None:
+    page = pdf(paragraphs(1))
+    for name, data in (
+        ("scanned page", files.drawn(files.scan_of(page))),
+        ("screenshot in docx", office_samples.essay_with_a_screenshot()),
+    ):
+        start = cpu_seconds()
+        files.read(data)
+        print(f"{name}, with OCR: {cpu_seconds() - start:.1f} s")
+
+
 def pages_a_second(data: bytes, pages: float) -> float:
     spent: list[float] = []
     while sum(spent) < 0.3 or len(spent) < 2:
-        start = time.process_time()
-        files.read(data)
-        spent.append(time.process_time() - start)
+        start = cpu_seconds()
+        files.read(data, ocr_languages="", trusted=True)
+        spent.append(cpu_seconds() - start)
     return pages / min(spent)
 
 
 def main() -> None:
     texts = paragraphs(max(SIZES))
     writers: dict[str, Writer] = {**files.WRITERS, "pdf": pdf, "pptx": pptx}
+    writers |= {"word xml": files.word_xml, "fb2.zip": zipped_fb2}
+    if shutil.which("djvused"):
+        writers["djvu"] = djvu
     print("format", *(f"{size} pages/s" for size in SIZES), "time at 10x", "gont text, s", sep="\t")
     with tempfile.TemporaryDirectory() as folder:
         for kind, write in writers.items():
             made = [write(texts[: 4 * size]) for size in SIZES]
             report(kind, made, Path(folder))
-            if kind in ("docx", "pptx") and shutil.which("soffice"):
+            if kind in ("docx", "pptx") and office_samples.has_libreoffice():
                 report(kind[:3], [older(kind, data, Path(folder)) for data in made], Path(folder))
 
 
@@ -60,9 +90,7 @@ def older(kind: str, data: bytes, folder: Path) -> bytes:
     """No Python library writes doc or ppt, so they are timed only where LibreOffice is."""
     source = folder / f"in.{kind}"
     source.write_bytes(data)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", kind[:3], source.name]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=200)
+    office_samples.convert([source], kind[:3])
     return source.with_suffix(f".{kind[:3]}").read_bytes()
 
 
@@ -80,4 +108,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=corpus.DATA)
     corpus.DATA = parser.parse_args().data
+    os.environ["GONT_READING__OCR_LANGUAGES"] = ""
     main()
+    if shutil.which("tesseract"):
+        pictured_pages()

@@ -1,6 +1,7 @@
 """How much the readers find: in real files, on real pages, and in one essay in each format."""
 
 import argparse
+import contextlib
 import re
 import tempfile
 import time
@@ -73,6 +74,16 @@ def honest_texts(name: str) -> None:
     print(f"{name}: {flagged} of {len(texts)} flagged")
 
 
+def honest_pages() -> None:
+    """Each is read whole, as an uploaded file is."""
+    pages = [*corpus.records("pages/news"), *corpus.records("pages/page-types")]
+    flagged = 0
+    for page in pages:
+        with contextlib.suppress(DocumentError):
+            flagged += bool(files.read(page["html"].encode(), ocr_languages="").flags)
+    print(f"saved web pages: {flagged} of {len(pages)} flagged for hidden text")
+
+
 def one_essay() -> None:
     """Every second paragraph is from an indexed paper."""
     source, own = (
@@ -98,6 +109,7 @@ if __name__ == "__main__":
     real_files()
     for name in ("ru-papers", "ru-news", "ru-official", "en-papers", "zh-papers"):
         honest_texts(f"text/{name}")
+    honest_pages()
     one_essay()
     real_pages("pages/news")
     real_pages("pages/page-types")

@@ -12,7 +12,7 @@ from documents.model import Document, Flag, Note, Span, UnreadPart
 from documents.readers import one_line
 from documents.readers.hidden_letters import lost_spaces
 from documents.readers.paragraphs import Paragraph, ParagraphFormat, Role, headings_and_quotations
-from documents.readers.visibility import Look
+from documents.readers.visibility import WHITE, Look, blends
 
 HIDDEN_TEXT = "hidden_text"
 _FLAG_GAP = 80
@@ -21,6 +21,9 @@ _MATTERS = re.compile(r"[\w\"'«»“”„]").search
 """A stray white full stop changes no score, and is not flagged."""
 _LEFTOVER = 100
 """Characters. Templates leave a line or so in unused headers, and pages in closed menus."""
+_LONGEST_MARGIN, _MOST_DOUBTFUL = 500, 1000
+"""Characters in a header, and in white on something whose colour is not known. Only a program that
+lays the pages out could tell whether more is seen, so it is kept but flagged."""
 _LETTER_AREA = 0.25
 """Of the square of its size: half of what a letter needs, so that a full box loses nothing."""
 _BLANKS = " \t\r\n"
@@ -30,7 +33,11 @@ _USUAL = Look()
 class TextBuilder:
     """Parts paragraphs by a blank line, and leaves hidden text out but flags its place."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_slides: bool = False) -> None:
+        """On slides, white text over a picture is usual."""
+        self._is_slides = is_slides
+        self._doubtful: list[int] = []
+        self._doubtful_size = 0
         self.size = 0
         self.restored_spaces: list[int] = []
         """Set by `document`: where it put in a space, in the offsets that `size` had given."""
@@ -74,6 +81,9 @@ class TextBuilder:
             self._gap = " " if text[-1] in _BLANKS else ""
             if look is not None:
                 self._has_plain_run |= not look.bold
+                if look.paper is None and not self._is_slides and blends(look.ink, WHITE):
+                    self._doubtful.append(self.size - len(words))
+                    self._doubtful_size += len(words)
                 if len(words) > self._longest_run[0]:
                     self._longest_run = len(words), look
 
@@ -138,6 +148,14 @@ class TextBuilder:
         yield
         self._room = outer
 
+    @contextlib.contextmanager
+    def margin(self) -> Iterator[None]:
+        """What is added meanwhile is a header or a footer, of a page that there may not be."""
+        start = self.size
+        yield
+        if self.size - start > _LONGEST_MARGIN:
+            self._hidden.append(start)
+
     def leave_out(self, text: str) -> None:
         """A whole part that is never shown. It is flagged once there is more than a leftover."""
         self._left_out += len(text.strip())
@@ -172,6 +190,8 @@ class TextBuilder:
         def span(start: int, end: int) -> tuple[int, int]:
             return start + bisect_right(cuts, start), moved(end)
 
+        # If all of the text is white, the page is dark.
+        is_doubted = _MOST_DOUBTFUL < self._doubtful_size < 0.95 * self.size
         headings, quotations = (
             tuple(Span(*span(each.start, each.end)) for each in found)
             for found in headings_and_quotations(
@@ -184,7 +204,7 @@ class TextBuilder:
             title=one_line(title),
             author=one_line(author),
             date=date_if_clear(date),
-            flags=_flags([moved(at) for at in self._hidden], len(text)),
+            flags=_flags(sorted(map(moved, self._hidden + self._doubtful * is_doubted)), len(text)),
             note_marks=tuple(moved(at) for at, _ in self._note_marks),
             notes=tuple(
                 Note(moved(at), *span(*self._notes[key]))

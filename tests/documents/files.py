@@ -291,7 +291,8 @@ def djvu(pages, layers=None):
     with tempfile.TemporaryDirectory() as folder:
         run_here = functools.partial(subprocess.run, cwd=folder, check=True, capture_output=True)
         for number, (text, layer) in enumerate(zip(pages, layers or pages, strict=True), 1):
-            sheet = Image.new("1", (1400, 2000), 1)
+            # A page without a picture is a dot, which is quick to make.
+            sheet = Image.new("1", (1400, 2000) if text else (1, 1), 1)
             sheet.paste(
                 Image.open(io.BytesIO(screenshot(text))).point(lambda x: 255 * (x > 128)), (0, 350)
             )

@@ -1,5 +1,6 @@
 """Text that no reader sees is left out and flagged, and its visible twin is kept."""
 
+import pptx as python_pptx
 import pytest
 
 from tests.documents import files
@@ -51,6 +52,33 @@ def docx_with_header(section, options="", text=PAD):
 def test_headers_in_docx(pages, switch, options, is_shown):
     reference = f'<w:headerReference w:type="{pages}" r:id="header"/>' if pages else ""
     assert_shown(read(docx_with_header(reference + switch, options)), is_shown)
+
+
+def test_what_only_a_layout_could_judge_is_kept_but_flagged():
+    header = '<w:headerReference w:type="even" r:id="header"/>'
+    behind = '<w:p><w:r><w:drawing><anchor behindDoc="1"/></w:drawing></w:r></w:p>'
+    patch = (
+        '<w:p><w:r><w:drawing><anchor><extent cx="6000000" cy="4000000"/><wrapNone/><wsp><spPr>'
+        '<solidFill><srgbClr val="FFFFFF"/></solidFill></spPr></wsp></anchor></w:drawing></w:r>'
+        "</w:p>"
+    )
+    for data in (
+        docx_with_header(header, "<w:evenAndOddHeaders/>", PAD * 8),
+        docx_of(f"{BODY}{behind}<w:p>{run(PADDING * 8, files.WHITE)}</w:p>"),
+        docx_of(BODY + patch + PAD * 8),
+    ):
+        document = read(data)
+        assert document.text.count("кубиты") == 8
+        assert [flag.kind for flag in document.flags] == ["hidden_text"]
+
+
+@pytest.mark.parametrize(("top", "is_shown"), [(2_600_000, False), (4_700_000, True)])
+def test_a_box_under_a_rectangle_on_a_slide(top, is_shown):
+    deck = python_pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    files.add_box(slide, PADDING, 2_600_000)
+    files.add_box(slide, TEXT, top).fill.solid()
+    assert_shown(read(files.saved(deck)), is_shown)
 
 
 def test_a_templates_leftover_header_is_not_flagged():
@@ -144,6 +172,14 @@ def test_sections_in_odt(part, is_shown):
 def test_style_sheets(sheet, is_shown):
     page = f'<html><style>{sheet}</style><p>{TEXT}</p><div><p class="x" id="y">{PADDING}</p></div>'
     assert_shown(read(page.encode()), is_shown)
+
+
+@pytest.mark.parametrize(("copies", "is_flagged"), [(1, False), (5, True)])
+def test_a_sites_closed_dialogue_is_flagged_only_if_it_outweighs_the_page(copies, is_flagged):
+    menu = '<a href="/">Раздел<span hidden> сайта</span></a><hr>' * 10
+    document = read(f"<html>{menu}<p>{TEXT}</p><div hidden>{PADDING * copies}</div>".encode())
+    assert document.text.split() == ["Раздел"] * 10 + TEXT.split()
+    assert bool(document.flags) == is_flagged
 
 
 def test_a_source_keeps_its_spoilers():

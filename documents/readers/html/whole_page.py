@@ -25,8 +25,9 @@ _ROLES = {
     "blockquote": Role.QUOTATION,
     "center": Role.CENTRED,
 }
-_PROSE = 60
-"""Characters outside links. A hidden paragraph with fewer is a closed menu, and is not flagged."""
+_SITE_LINKS, _PROSE, _MANY_RUNS = 10, 100, 4
+"""Links that make a page a site's; characters that make a paragraph prose; and hidden pieces of one
+paragraph that are more than labels for screen readers."""
 _LARGE_PIXELS = 400
 _DATA_URL = re.compile(r"\s*data:[^,]*?(;base64)?,", re.IGNORECASE).match
 
@@ -49,24 +50,29 @@ class WholePages:
     def add(self, tree: HtmlElement, resources: Resources = lambda address: b"") -> list[Block]:
         settings = _settings(tree, Styles(tree, lambda address: _loaded(address, resources)))
         blocks = find_blocks(tree, {element: its.look for element, its in settings.items()})
-        notes = _notes(tree, blocks)
+        notes, hides_by_design = _notes(tree, blocks), _hides_by_design(tree, blocks)
         for target, group in groupby(blocks, lambda block: _note_around(block.owner, notes)):
             with self._builder.note(target) if target else contextlib.nullcontext():
                 for block in group:
-                    self._add_block(block, settings[block.owner].form)
+                    self._add_block(block, settings[block.owner].form, hides_by_design)
                     for picture in block.pictures:
                         if not settings[picture].look.removed:
                             self._add_picture(picture, resources)
         return blocks
 
-    def _add_block(self, block: Block, form: ParagraphFormat) -> None:
-        runs = [piece for piece in block.pieces if isinstance(piece, tuple)]
-        if any(text.strip() and not look.is_hidden for text, look in runs):
+    def _add_block(self, block: Block, form: ParagraphFormat, hides_by_design: bool) -> None:
+        runs = _runs(block)
+        if not _is_hidden(block):
+            if hides_by_design and sum(look.is_hidden for _, look in runs) < _MANY_RUNS:
+                pieces = [
+                    " " if isinstance(at, tuple) and at[1].is_hidden else at for at in block.pieces
+                ]
+                block = replace(block, pieces=pieces)
             add_block(self._builder, block, form)
         elif self._is_trusted:
             # In a source it is a tab or a spoiler, which a reader opens and copies from.
             add_block(self._builder, replace(block, pieces=[text for text, _ in runs]))
-        elif block.size - block.link_size >= _PROSE:
+        elif not hides_by_design:
             self._builder.leave_out("".join(text for text, _ in runs))
 
     def _add_picture(self, picture: HtmlElement, resources: Resources) -> None:
@@ -77,6 +83,22 @@ class WholePages:
             self._pictures.add(data, 0.75 * width or None)
         elif min(width, 2 * height) >= _LARGE_PIXELS and not self._is_trusted:
             self._builder.mark_unread_picture()
+
+
+def _runs(block: Block) -> list[tuple[str, Look]]:
+    return [piece for piece in block.pieces if isinstance(piece, tuple)]
+
+
+def _is_hidden(block: Block) -> bool:
+    return all(look.is_hidden or text.isspace() for text, look in _runs(block))
+
+
+def _hides_by_design(tree: HtmlElement, blocks: list[Block]) -> bool:
+    """A site closes its menus and dialogues. They are left out too, but are no disguise."""
+    hidden = (block.size - block.link_size for block in blocks if _is_hidden(block))
+    shown = sum(block.size for block in blocks if not _is_hidden(block))
+    is_site = len(tree.findall(".//a[@href]")) >= _SITE_LINKS
+    return is_site and sum(size for size in hidden if size >= _PROSE) < shown
 
 
 def _loaded(address: str, resources: Resources) -> bytes:

@@ -52,7 +52,8 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
             if story.kind is Kind.SWITCHED_OFF:
                 builder.leave_out("".join(run.text for run in found))
             elif story.kind is not Kind.COMMENT:
-                with builder.note(story) if story.kind is Kind.NOTE else contextlib.nullcontext():
+                around = {Kind.NOTE: builder.note(story), Kind.MARGIN: builder.margin()}
+                with around.get(story.kind, contextlib.nullcontext()):
                     writer.write(found, story, stories.marks)
         # Pictures that float beside the text follow it in the same stream.
         writer.pictures.add_embedded(word)

@@ -24,9 +24,10 @@ _SEPARATORS = 6
 class Kind(Enum):
     BODY = 1
     NOTE = 2
-    MARGIN_OR_BOX = 3
-    SWITCHED_OFF = 4
-    COMMENT = 5
+    MARGIN = 3
+    BOX = 4
+    SWITCHED_OFF = 5
+    COMMENT = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class Stories:
             Story(comments, Kind.COMMENT),
             *self._notes(endnotes, _ENDNOTE_MARKS, _ENDNOTES),
             *self._boxes(boxes),
-            Story(end, Kind.MARGIN_OR_BOX, None),
+            Story(end, Kind.BOX, None),
         ]
         self._stories = sorted(stories, key=lambda story: story.start)
 
@@ -81,8 +82,8 @@ class Stories:
                     current[side] = entry
                 if is_on:
                     shown.add(current.get(side))
-        return [Story(start, Kind.MARGIN_OR_BOX)] + [
-            Story(start + at, Kind.MARGIN_OR_BOX if entry in shown else Kind.SWITCHED_OFF)
+        return [Story(start, Kind.MARGIN)] + [
+            Story(start + at, Kind.MARGIN if entry in shown else Kind.SWITCHED_OFF)
             for entry, at in enumerate(places)
         ]
 
@@ -108,8 +109,8 @@ class Stories:
             for shape in shapes
             if _TEXT_ID in shape
         }
-        return [Story(start, Kind.MARGIN_OR_BOX, None)] + [
-            Story(start + at, Kind.MARGIN_OR_BOX, papers.get(entry))
+        return [Story(start, Kind.BOX, None)] + [
+            Story(start + at, Kind.BOX, papers.get(entry))
             for entry, at in enumerate(self._places(_BOXES, 22))
         ]
 

@@ -142,7 +142,8 @@ class _Walker:
             shown |= {key for (_, pages), key in current.items() if switches.get(pages, True)}
         for key, (part, margin) in margins.items():
             if key in shown:
-                self.walk(margin, replace(place, part=part, in_body=False))
+                with self.builder.margin():
+                    self.walk(margin, replace(place, part=part, in_body=False))
             else:
                 self.builder.leave_out(_text(margin))
 
@@ -223,6 +224,8 @@ class _Walker:
             or drawings.is_switched_off(drawing)
             or self._is_off_page(drawings.offsets(drawing))
         )
+        if not is_unseen and drawings.is_patch(drawing):
+            self.builder.mark_hidden()
         for element in drawing.iter("{*}txbxContent", "{*}pic", "{*}imagedata", "{*}relIds"):
             name = local_name(element)
             if next(element.iterancestors("{*}drawing", "{*}pict", "{*}object")) is not drawing:

@@ -8,6 +8,8 @@ from documents.readers.office.pptx_colours import EMU_A_POINT
 from documents.readers.visibility import WHITE, Colour, colour_of
 
 _SHAPES = ("{*}wsp", "{*}shape", "{*}rect", "{*}roundrect")
+_LARGE_PATCH = 40_000
+"""Square points: about six lines."""
 
 
 def is_behind_text(drawing: Element) -> bool:
@@ -15,6 +17,21 @@ def is_behind_text(drawing: Element) -> bool:
     return any(
         shape.get("behindDoc") in ("1", "true") or _style(shape).get("z-index", "").startswith("-")
         for shape in drawing
+    )
+
+
+def is_patch(drawing: Element) -> bool:
+    """A large empty white box in front of the text. What it covers depends on the layout."""
+    anchor, shapes = drawing.find("{*}anchor"), list(drawing.iter("{*}wsp"))
+    if anchor is None or len(shapes) != 1 or anchor.find("{*}wrapNone") is None:
+        return False
+    size = attributes(anchor.find("{*}extent"))
+    return (
+        number(size.get("cx")) * number(size.get("cy")) > _LARGE_PATCH * EMU_A_POINT**2
+        and not is_behind_text(drawing)
+        and shapes[0].find("{*}spPr/{*}solidFill") is not None
+        and fill(shapes[0][0]) == WHITE
+        and drawing.find(".//{*}t") is None
     )
 
 

@@ -35,7 +35,8 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
         raise errors.encrypted()
     parts = [package.flat_part] if package.flat_part else ["styles.xml", "content.xml"]
     roots = [package.xml(part) for part in parts if part in package]
-    builder, styles = TextBuilder(), Styles(roots)
+    styles = Styles(roots)
+    builder = TextBuilder(styles.is_slides)
     walker = _Walker(package, styles, builder, Pictures(builder, settings))
     look = styles.page_look()
     for body in roots[-1].iterfind("{*}body"):
@@ -45,7 +46,8 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
             walker.walk(note, look if is_shown else Look(removed=True))
     for page, is_used in styles.master_pages():
         if is_used:
-            walker.walk(page, look)
+            with builder.margin():
+                walker.walk(page, look)
         else:
             builder.leave_out(_text(page))
     return package.document(name, builder, package.flat_part or "meta.xml")

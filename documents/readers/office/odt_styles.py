@@ -22,7 +22,7 @@ class Styles:
         }
         self._looks: dict[tuple[str, Look], Look] = {}
         self._formats: dict[str, ParagraphFormat] = {}
-        self._is_slides = roots[-1].find("{*}body/{*}presentation") is not None
+        self.is_slides = roots[-1].find("{*}body/{*}presentation") is not None
         used = {attributes(at).get("page-layout-name") for at in roots[0].iter("{*}master-page")}
         layouts = (
             at for at in roots[0].iter("{*}page-layout") if attributes(at).get("name") in used
@@ -67,7 +67,7 @@ class Styles:
         if local_name(around) == "g":
             return False
         drawn = around.iter("{*}image", "{*}custom-shape", "{*}rect", "{*}ellipse", "{*}polygon")
-        box = _box(shape) if self._is_slides else None
+        box = _box(shape) if self.is_slides else None
         return all(
             other is shape or (box and (its := _box(other)) and not overlap(box, its))
             for other in drawn
@@ -79,7 +79,7 @@ class Styles:
             return False
         width, height = self._page_size
         return not overlap(
-            box, (0, 0, width, height) if self._is_slides else (-width, -height, width, height)
+            box, (0, 0, width, height) if self.is_slides else (-width, -height, width, height)
         )
 
     def master_pages(self) -> Iterator[tuple[Element, bool]]:
@@ -99,7 +99,7 @@ class Styles:
         for _ in range(min(len(pages), 10)):
             used |= {attributes(pages.get(name or "")).get("next-style-name") for name in used}
         # The text on a slide's master is prompts, such as "Click to add a title".
-        if not self._is_slides:
+        if not self.is_slides:
             yield from ((page, name in used) for name, page in pages.items())
 
     def _find_page_look(self) -> Look:
@@ -112,7 +112,7 @@ class Styles:
             for root in self._roots
             for page in root.iter("{*}page-layout-properties", "{*}drawing-page-properties")
         )
-        is_decorated = self._is_slides and any(
+        is_decorated = self.is_slides and any(
             self.look(attributes(shape).get("style-name", ""), Look()).paper != WHITE
             or len(shape.findall("{*}image") + shape.findall(".//{*}custom-shape"))
             for shape in self._roots[0].iterfind("{*}master-styles/{*}master-page/*")

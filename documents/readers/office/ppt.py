@@ -77,7 +77,7 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
     slides, masters = (_pages(document, objects, kind) for kind in (_SLIDES, _MASTERS))
     if len(slides) > settings.max_pages:
         raise errors.over_limit("too_many_pages", "max_pages", settings.max_pages, "slides")
-    builder = TextBuilder()
+    builder = TextBuilder(is_slides=True)
     starts = [struct.unpack_from("<I4xI", at.body, 20) for at in document.find_all(_PICTURE_ENTRY)]
     width, height = struct.unpack_from("<ii", document.field(_DOCUMENT_ATOM))
     writer = _Writer(

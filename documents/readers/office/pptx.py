@@ -14,6 +14,7 @@ from documents.readers.office.pptx_colours import (
     Palette,
     box_of,
     fill_in,
+    holds,
     is_transparent,
     overlap,
 )
@@ -22,11 +23,13 @@ from documents.readers.scans.pictures import Pictures
 from documents.readers.visibility import WHITE, Colour, Look
 from settings.reading import ReadingSettings
 
+_USUAL_RUN = "{*}txBody/{*}lstStyle/{*}lvl1pPr/{*}defRPr"
+_MOST_COVERS = 50
 _TITLES = ("title", "ctrTitle")
 
 
 def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
-    package, builder = Package(data, settings), TextBuilder()
+    package, builder = Package(data, settings), TextBuilder(is_slides=True)
     (main,) = package.linked("", "officeDocument") or ["ppt/presentation.xml"]
     links, root = package.links(main), package.xml(main)
     parts = [
@@ -85,8 +88,11 @@ class _Slides:
                 )
             elif key not in placeholders or shape.find("{*}spPr/*") is not None:
                 placeholders[key] = shape
+        covered = _covered(slide)
         for shape in slide.iter(*SHAPES):
-            if next(shape.iterancestors("{*}Fallback", "{*}graphicFrame"), None) is None:
+            if shape in covered:
+                self.builder.leave_out(_text(shape))
+            elif next(shape.iterancestors("{*}Fallback", "{*}graphicFrame"), None) is None:
                 model = placeholders.get(_placeholder(shape) or "", shape)
                 self._add_shape(part, shape, model, palette, backdrop)
         for notes in package.linked(part, "notesSlide"):
@@ -112,7 +118,7 @@ class _Slides:
         if local_name(shape) == "sp":
             paper = palette.shape_colour(shape, palette.shape_colour(model, paper))
             role = Role.HEADING if _placeholder(shape) in _TITLES else Role.OTHER
-            _add_paragraphs(self.builder, shape, palette, paper, role)
+            _add_paragraphs(self.builder, shape, palette, paper, role, model)
         for cell in shape.iter("{*}tc"):
             # A table's style may colour any of its cells.
             under = None if shape.findtext(".//{*}tableStyleId") else paper
@@ -128,6 +134,21 @@ class _Slides:
             backdrop.paint(box, paper)
 
 
+def _covered(slide: Element) -> set[Element]:
+    """The shapes that lie wholly under a plain rectangle. An animation may take it away."""
+    covered: set[Element] = set()
+    covers: list[Box] = []
+    is_still = slide.find("{*}timing//{*}spTgt") is None
+    for shape in reversed(list(slide.iter(*SHAPES))) if is_still else ():
+        box, fill = box_of(shape), shape.find("{*}spPr/{*}solidFill")
+        if box and any(holds(cover, box) for cover in covers[:_MOST_COVERS]):
+            covered.add(shape)
+        is_opaque = fill is not None and fill.find("*/{*}alpha") is None
+        if box and is_opaque and shape.find("{*}spPr/{*}prstGeom[@prst='rect']") is not None:
+            covers.append(box)
+    return covered
+
+
 def _placeholder(shape: Element) -> str | None:
     found = shape.find("*/{*}nvPr/{*}ph")
     if found is None:
@@ -141,8 +162,10 @@ def _add_paragraphs(
     palette: Palette,
     paper: Colour | None,
     role: Role = Role.OTHER,
+    model: Element | None = None,
 ) -> None:
-    usual = root.find("{*}txBody/{*}lstStyle/{*}lvl1pPr/{*}defRPr")
+    inherited = (at.find(_USUAL_RUN) for at in (root, model) if at is not None)
+    usual = next((properties for properties in inherited if properties is not None), None)
     usual_ink = palette.colour(root.find("{*}style/{*}fontRef"))
     for paragraph in root.iter("{*}p"):
         for element in paragraph:

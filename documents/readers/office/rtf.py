@@ -68,7 +68,8 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
             if not story.is_shown:
                 builder.leave_out("".join(at[0] for at in story.pieces if isinstance(at, tuple)))
                 continue
-            with builder.note(story) if kind == _NOTE else contextlib.nullcontext():
+            around = {_NOTE: builder.note(story), _MARGIN: builder.margin()}
+            with around.get(kind, contextlib.nullcontext()):
                 write_story(story, builder, pictures, in_body=kind == _BODY)
     if not builder.size and b"\\pict" in data:
         raise errors.picture_only()
