@@ -1,6 +1,7 @@
 """The ways in: check a document against an index, or compare it with one other."""
 
 import dataclasses
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -30,15 +31,37 @@ def find(
 ) -> tuple[Subject, list[Findings]]:
     """What `join` needs, for a caller that has other findings to add."""
     collections, version = scope_of(index, options)
-    templates = [each for each in collections if each.kind is CollectionKind.TEMPLATE]
+    templates = _templates_among(collections)
+    checked = _preparer(index, templates, version, options, settings)(document)
     collections = [each for each in collections if each not in templates]
-    in_templates = partial(held_by_collections, index=index, templates=templates, version=version)
-    checked = prepare(document, options, settings, in_templates if templates else None)
     findings = search_collections(checked, index, collections, version) if collections else []
     if collections and not any(each.error for each in findings):
         _search_left_out_parts(checked, index, collections, version)
     findings += [Findings(collection=each.name, index_version=str(version)) for each in templates]
     return checked.subject, findings
+
+
+def preparer(
+    index: Index, options: Options, settings: CheckSettings
+) -> Callable[[Document], Checked]:
+    """A function that makes documents ready as `find` does, with this index's templates."""
+    collections, version = scope_of(index, options)
+    return _preparer(index, _templates_among(collections), version, options, settings)
+
+
+def _templates_among(collections: list[Collection]) -> list[Collection]:
+    return [each for each in collections if each.kind is CollectionKind.TEMPLATE]
+
+
+def _preparer(
+    index: Index,
+    templates: list[Collection],
+    version: int,
+    options: Options,
+    settings: CheckSettings,
+) -> Callable[[Document], Checked]:
+    held = partial(held_by_collections, index=index, templates=templates, version=version)
+    return lambda document: prepare(document, options, settings, held if templates else None)
 
 
 def _search_left_out_parts(

@@ -1,8 +1,12 @@
 """The HTTP endpoint and the pages."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from settings.section import MIB, Section
+
+Origin = Annotated[str, Field(pattern=r"^https?://(\*\.)?[A-Za-z0-9.-]+(:\d+)?/?$")]
 
 
 class ServiceSettings(Section):
@@ -42,6 +46,9 @@ class ServiceSettings(Section):
 
     link_days: float = Field(default=7, gt=0)
     """Days for which a read-only link to a report works."""
+
+    frame_ancestors: tuple[Origin, ...] = ()
+    """Sites that may show a report in a frame, such as `https://moodle.example.edu`."""
 
     session_hours: float = Field(default=12, gt=0)
     """Hours after which the pages ask for the key again: a working day."""

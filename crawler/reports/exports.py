@@ -1,11 +1,9 @@
 """The review queue for a spreadsheet, and the site graph for Gephi, yEd or networkx."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from base.csv_files import csv_file
 from crawler.topics.review import Picture, Site
 
 _COLUMNS = (
@@ -19,25 +17,20 @@ _ATTRIBUTES = {
     **dict.fromkeys(("in_links", "added", "added_characters", "matched_checks"), "long"),
     **dict.fromkeys(("score", "content_score"), "double"),
 }
-_FORMULA = re.compile(r"(^|;)(?=\s*[=+\-@＝＋－＠])")
-"""Excel takes a semicolon for the separator in much of the world, whatever the quotes."""
 
 
 def sites_csv(sites: Iterable[Site]) -> bytes:
-    """UTF-8 with the mark that Excel needs. No cell can be taken for a formula."""
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(_COLUMNS)
-    for site in sites:
-        lists = {
-            "keywords": ", ".join(site.keywords),
-            "pages": " ".join(page.url for page in site.pages),
-            "titles": " | ".join(page.title for page in site.pages),
-            "linked_from": " ".join(site.linked_from),
-        }
-        cells = (lists[name] if name in lists else getattr(site, name) for name in _COLUMNS)
-        writer.writerow(_FORMULA.sub(r"\1'", " ".join(_spelt(cell).split())) for cell in cells)
-    return out.getvalue().encode("utf-8-sig")
+    return csv_file(_COLUMNS, map(_cells, sites))
+
+
+def _cells(site: Site) -> list[str]:
+    lists = {
+        "keywords": ", ".join(site.keywords),
+        "pages": " ".join(page.url for page in site.pages),
+        "titles": " | ".join(page.title for page in site.pages),
+        "linked_from": " ".join(site.linked_from),
+    }
+    return [lists[name] if name in lists else _spelt(getattr(site, name)) for name in _COLUMNS]
 
 
 def graphml(picture: Picture) -> bytes:

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -56,7 +57,13 @@ checks = Table(
     Column("created_at", Double, nullable=False),
     Column("finished_at", Double),
     Column("error", Text),
+    Column("external_id", String(200)),
+    Column("group", String(200)),
+    # One of its reports is final, so it does not expire.
+    Column("has_final", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("api_key", "idempotency"),
+    Index(None, "api_key", "external_id"),
+    Index(None, "api_key", "group"),
     Index(None, "finished_at", "large", "created_at"),
     Index(None, "api_key", "created_at"),
 )
@@ -80,6 +87,12 @@ reports = Table(
     Column("name", Text, nullable=False),
     Column("error", Text),
     Column("borrowed", Double),
+    Column("cited", Double),
+    Column("own", Double),
+    Column("original", Double),
+    # The paper's id in the index, if it was stored.
+    Column("stored", BigInteger, index=True),
+    Column("final_at", Double),
     Column("revision", Integer, nullable=False, default=0),
     # Both are JSON compressed with zstd.
     Column("report", LargeBinary),
@@ -98,7 +111,8 @@ report_pdfs = Table(
 webhooks = Table(
     "webhooks",
     metadata,
-    Column("check_id", ForeignKey("checks.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", String(80), primary_key=True),
+    Column("check_id", ForeignKey("checks.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("api_key", ForeignKey("api_keys.id"), nullable=False),
     Column("url", Text, nullable=False),
     Column("body", Text, nullable=False),
@@ -123,6 +137,16 @@ submissions = Table(
     metadata,
     Column("document", BigInteger, primary_key=True, autoincrement=False),
     Column("api_key", ForeignKey("api_keys.id"), nullable=False),
+)
+
+# The stored paper `later` matches the stored paper `document`.
+news = Table(
+    "news",
+    metadata,
+    Column("document", BigInteger, primary_key=True, autoincrement=False),
+    Column("later", BigInteger, primary_key=True, autoincrement=False),
+    Column("collection", Text, nullable=False),
+    Column("at", Double, nullable=False, index=True),
 )
 
 partners = Table(

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
-from itertools import chain, islice
+from itertools import chain
+from typing import TypeVar
 
 import msgspec
 
 from base.errors import DocumentError, GontError
 from base.workers import WorkerPool, run_ahead
 from documents.model import Document, Failure
-from gont.actions.check import Plan, Returned, check_document
+from gont.actions.check import Plan, check_document, run_here
+from gont.actions.classes import Paper
 from indexer.access.opening import worker_index
 from indexer.contract import Index
 from settings.load import Settings
@@ -18,28 +20,44 @@ _CHUNK_CHARACTERS = 300_000
 _FEW_CHUNKS = 6
 """This many take about as long as starting a worker."""
 
-_Chunk = list[Document | Failure]
+Item = TypeVar("Item")
+_Chunk = list[Paper]
 
 
-class Batch:
-    """Make it before opening the index: if workers are needed, they get ready meanwhile."""
+def with_workers_starting(
+    documents: Iterable[Document | Failure], settings: Settings, pool: WorkerPool
+) -> Iterator[Document | Failure]:
+    """Call it before opening the index: if workers are needed, they get ready meanwhile."""
+    is_large, documents = _look_ahead(documents, _size)
+    for _ in range(pool.size if is_large else 0):
+        pool.submit(_get_ready, seconds=settings.check.seconds)
+    return documents
 
-    def __init__(
-        self, documents: Iterable[Document | Failure], settings: Settings, pool: WorkerPool
-    ) -> None:
-        chunks = _chunks(documents)
-        first = list(islice(chunks, _FEW_CHUNKS + 1))
-        self._chunks, self._settings, self._pool = chain(first, chunks), settings, pool
-        self._is_large = len(first) > _FEW_CHUNKS
-        for _ in range(pool.size if self._is_large else 0):
-            pool.submit(_get_ready, seconds=settings.check.seconds)
 
-    def reports(self, index: Index, plan: Plan) -> Iterator[bytes | Failure]:
-        """Each as JSON, which is far quicker to pass between processes than its objects."""
-        if self._is_large:
-            return _in_workers(self._chunks, plan, self._settings, self._pool)
-        documents = chain.from_iterable(self._chunks)
-        return (_check(each, index, plan, self._settings) for each in documents)
+def check_papers(
+    papers: Iterable[Paper], index: Index, plan: Plan, settings: Settings, pool: WorkerPool
+) -> Iterator[bytes | Failure]:
+    """Each report as JSON, which is far quicker to pass between processes than its objects."""
+    is_large, papers = _look_ahead(papers, lambda paper: _size(paper[0]))
+    if is_large:
+        return _in_workers(_chunks(papers), plan, settings, pool)
+    return (_check(each, index, plan, settings) for each in papers)
+
+
+def _look_ahead(
+    items: Iterable[Item], size_of: Callable[[Item], int]
+) -> tuple[bool, Iterator[Item]]:
+    """Whether they are worth starting workers for, and all of them."""
+    rest, first, size = iter(items), [], 0
+    for item in rest:
+        first.append(item)
+        if (size := size + size_of(item)) > _FEW_CHUNKS * _CHUNK_CHARACTERS:
+            return True, chain(first, rest)
+    return False, iter(first)
+
+
+def _size(document: Document | Failure) -> int:
+    return 3000 + (len(document.text) if isinstance(document, Document) else 0)
 
 
 def _in_workers(
@@ -47,11 +65,11 @@ def _in_workers(
 ) -> Iterator[bytes | Failure]:
     seconds = settings.check.seconds
 
-    def alone(document: Document | Failure) -> bytes | Failure:
+    def alone(paper: Paper) -> bytes | Failure:
         try:
-            return pool.submit(_work, [document], plan, settings, seconds=seconds).result()[0]
+            return pool.submit(_work, [paper], plan, settings, seconds=seconds).result()[0]
         except DocumentError as error:
-            return Failure(document.name, error.code, error.message)
+            return Failure(paper[0].name, error.code, error.message)
 
     jobs = ((chunk, pool.submit(_work, chunk, plan, settings, seconds=seconds)) for chunk in chunks)
     for chunk, job in run_ahead(jobs, 2 * pool.size):
@@ -62,12 +80,12 @@ def _in_workers(
             yield from map(alone, chunk)
 
 
-def _chunks(documents: Iterable[Document | Failure]) -> Iterator[_Chunk]:
+def _chunks(papers: Iterable[Paper]) -> Iterator[_Chunk]:
     chunk: _Chunk = []
     size = 0
-    for document in documents:
-        chunk.append(document)
-        size += 3000 + (len(document.text) if isinstance(document, Document) else 0)
+    for paper in papers:
+        chunk.append(paper)
+        size += _size(paper[0])
         if size >= _CHUNK_CHARACTERS:
             yield chunk
             chunk, size = [], 0
@@ -84,16 +102,11 @@ def _work(chunk: _Chunk, plan: Plan, settings: Settings) -> list[bytes | Failure
     return [_check(each, worker_index(settings), plan, settings) for each in chunk]
 
 
-def _check(
-    document: Document | Failure, index: Index, plan: Plan, settings: Settings
-) -> bytes | Failure:
+def _check(paper: Paper, index: Index, plan: Plan, settings: Settings) -> bytes | Failure:
+    document, batch = paper
     if isinstance(document, Failure):
         return document
-
-    def run(function: Callable[..., Returned], /, *arguments: object) -> Returned:
-        return function(index, *arguments)
-
     try:
-        return msgspec.json.encode(check_document(document, plan, settings, run))
+        return msgspec.json.encode(check_document(document, plan, settings, run_here(index), batch))
     except GontError as error:
         return Failure(document.name, error.code, error.message)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from base.errors import GontError
 from documents.dates import iso_date
@@ -13,7 +13,7 @@ from gont.actions.rights import OPERATOR, Rights
 from indexer.contract import Index
 from search.partners import Partner, ask_partners
 from search.report.joining import in_utf16, join
-from search.report.model import Findings, Options, Report, Subject
+from search.report.model import BatchFindings, Findings, Options, Report, Subject
 from search.scope import scope_of
 from settings.load import Settings
 
@@ -24,6 +24,13 @@ class Run(Protocol):
     """Calls `function(index, *arguments)`, in this process or in a worker."""
 
     def __call__(self, function: Callable[..., Returned], /, *arguments: Any) -> Returned: ...
+
+
+def run_here(index: Index) -> Run:
+    def run(function: Callable[..., Returned], /, *arguments: Any) -> Returned:
+        return function(index, *arguments)
+
+    return run
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,23 +49,35 @@ def plan_check(
     for name in asked or ():
         rights.require_collection(name)
     remote = [each for each in partners if asked is None or each.name in asked]
-    remote = [each for each in remote if rights.sees(each.name)]
     here = asked and tuple(set(asked) - {each.name for each in remote})
     collections, _ = scope_of(index, replace(options, collections=here))
-    names = tuple(each.name for each in collections if rights.sees(each.name))
+
+    def is_searched(name: str) -> bool:
+        return rights.sees(name) and name not in options.exclude_collections
+
+    names = tuple(each.name for each in collections if is_searched(each.name))
+    remote = [each for each in remote if is_searched(each.name)]
     if not (names or remote):
         raise GontError("no_collections", "There is no collection to search. Name at least one.")
     date = options.date and iso_date(options.date)
-    return Plan(replace(options, collections=names, date=date), remote)
+    return Plan(replace(options, collections=names, date=date, sender=rights.sender), remote)
 
 
 def check_document(
-    document: Document, plan: Plan, settings: Settings, run: Run, as_of: int | None = None
+    document: Document,
+    plan: Plan,
+    settings: Settings,
+    run: Run,
+    batch: BatchFindings,
+    as_of: int | None = None,
 ) -> Report:
-    """Stores nothing. `as_of` holds this index, but no partner, at a version."""
+    """Stores nothing. `document` and `batch` are from `papers_of`, which settles the author.
+
+    `as_of` holds this index, but no partner, at a version.
+    """
     options = replace(
         plan.options,
-        author=plan.options.author or (document.author if document.author_is_stated else None),
+        author=document.author if document.author_is_stated else None,
         date=plan.options.date or (document.date if document.date_is_stated else None),
     )
     here = options if as_of is None else replace(options, as_of=as_of)
@@ -67,8 +86,8 @@ def check_document(
         seconds = settings.service.partner_seconds
         answers = ask_partners(plan.partners, document.text, options, seconds)
         subject, findings = run(find_here, document, here, settings)
-        return run(_joined, document, options, subject, findings + answers())
-    return run(_found_and_joined, document, here, settings)
+        return run(_joined, document, options, batch, subject, findings + answers())
+    return run(_found_and_joined, document, here, batch, settings)
 
 
 def find_here(
@@ -81,13 +100,19 @@ def find_here(
 
 
 def _found_and_joined(
-    index: Index, document: Document, options: Options, settings: Settings
+    index: Index, document: Document, options: Options, batch: BatchFindings, settings: Settings
 ) -> Report:
-    return _joined(index, document, options, *find_here(index, document, options, settings))
+    return _joined(index, document, options, batch, *find_here(index, document, options, settings))
 
 
 def _joined(
-    index: Index, document: Document, options: Options, subject: Subject, findings: list[Findings]
+    index: Index,
+    document: Document,
+    options: Options,
+    batch: BatchFindings,
+    subject: Subject,
+    findings: list[Findings],
 ) -> Report:
     report = join(subject, findings, options)
+    report = replace(report, **asdict(batch) | {"warnings": report.warnings + batch.warnings})
     return in_utf16(report, document.text, index.text) if options.offsets == "utf16" else report

@@ -11,12 +11,10 @@ import typer
 
 from base.errors import GontError
 from base.folder import SQLITE_FILE
-from gont.cli.common import Data, Json, Paths, print_failure, print_table, say, settings_for, warn
+from gont.cli.common import Data, Json, Paths, print_failure, print_table, say, settings_for
 
 if TYPE_CHECKING:
-    from base.workers import WorkerPool
-    from documents.model import Document, Failure
-    from indexer.contract import Index
+    from documents.model import Failure
     from search.partners import Partner
     from search.report.model import Options, Report
     from settings.load import Settings
@@ -44,7 +42,7 @@ Names = list[str] | None
 Kept = Annotated[list[Part] | None, typer.Option("--keep-part", help="Score this part too.")]
 Smallest = Annotated[int | None, typer.Option(min=0, help="Drop matches of fewer words.")]
 Offsets = Annotated[Unit, typer.Option(help="What offsets count.")]
-_TARGET = "SOURCE[@START-END]"
+_TARGET = "[SOURCE][@START-END]"
 _SHOWN_SOURCES = 30
 
 
@@ -57,7 +55,7 @@ def check(
     keep_part: Kept = None,
     smallest_match: Smallest = None,
     author: Annotated[str | None, typer.Option(help="Whose earlier work is `own`.")] = None,
-    date: Annotated[str | None, typer.Option(help="Label sources after this date.")] = None,
+    date: Annotated[str | None, typer.Option(help="Sources after this date are `later`.")] = None,
     as_of: Annotated[
         int | None, typer.Option(metavar="VERSION", help="Search the index as it was then.")
     ] = None,
@@ -67,27 +65,53 @@ def check(
     all_or_nothing: Annotated[
         bool, typer.Option("--all-or-nothing", help="Fail if a collection cannot be searched.")
     ] = False,
+    together: Annotated[
+        bool, typer.Option("--together", help="Compare the documents with each other too.")
+    ] = False,
+    authors: Annotated[
+        typer.FileBinaryRead | None,
+        typer.Option(metavar="FILE", help="A table of file names and their authors."),
+    ] = None,
+    template: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A form, whose text is left out.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the pairs that --together finds.")
+    ] = None,
+    pdf: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the certificate and the report.")
+    ] = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the certificate alone, as PDF.")
+    ] = None,
+    examiner: Annotated[str | None, typer.Option(help="Who checked; else your login.")] = None,
     html: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Also write a page; for more, FILE-2 and so on."),
     ] = None,
-    language: Annotated[Language, typer.Option(help="The page's language.")] = Language.en,
+    language: Annotated[Language, typer.Option(help="Of the page and the PDF.")] = Language.en,
     offsets: Offsets = Unit.codepoints,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """Report what is borrowed, and from where. Stores nothing in the index."""
-    if html and offsets is Unit.utf16:
+    files = {"html": html, "pdf": pdf, "certificate": certificate}
+    wanted = {kind: file for kind, file in files.items() if file}
+    if wanted and offsets is Unit.utf16:
         raise typer.BadParameter("A page needs no --offsets. Ask for each in a run of its own.")
+    if csv and not together:
+        raise typer.BadParameter("--csv lists what --together finds. Give both.")
 
     from itertools import tee
 
     from msgspec.structs import replace
 
     from base.workers import WorkerPool
+    from documents.decoding import decode_text
     from documents.inputs import read_paths
-    from gont.actions.batch import Batch
-    from gont.actions.check import plan_check
+    from gont.actions.batch import check_papers, with_workers_starting
+    from gont.actions.check import plan_check, run_here
+    from gont.actions.classes import papers_of, template_text
     from indexer.access.opening import open_index
 
     settings = settings_for(data)
@@ -100,16 +124,25 @@ def check(
         date=date,
         as_of=as_of,
         since=since,
+        together=together,
         all_or_nothing=all_or_nothing,
     )
     with WorkerPool(settings.workers) as pool:
-        documents = read_paths(paths, settings.reading, pool)
-        documents, again = tee(documents) if html else (documents, iter(()))
-        batch = Batch(documents, settings, pool)
+        if template:
+            form = template_text(read_paths([template], settings.reading, pool))
+            options = replace(options, template=form)
+        documents = with_workers_starting(read_paths(paths, settings.reading, pool), settings, pool)
         with open_index(settings) as index:
-            results = batch.reports(index, plan_check(index, _partners(settings), options))
-            if html:
-                results = _with_pages(zip(again, results, strict=True), html, language, index, pool)
+            plan = plan_check(index, _partners(settings), options)
+            table = [decode_text(authors.read())] if authors else []
+            papers = papers_of(documents, plan.options, table, settings, run_here(index))
+            papers, again = tee(papers) if wanted or csv else (papers, iter(()))
+            results = check_papers(papers, index, plan, settings, pool)
+            if wanted or csv:
+                from gont.cli.report_files import ReportFiles
+
+                writer = ReportFiles(wanted, csv, language, examiner, options, index, pool)
+                results = writer.writing(again, results)
             _print_all(_noting_sites(results, settings), as_json)
 
 
@@ -150,6 +183,7 @@ def edit(
     borrowed: Annotated[Names, typer.Option(metavar=_TARGET, help="Call it borrowed.")] = None,
     cited: Annotated[Names, typer.Option(metavar=_TARGET, help="Call it cited.")] = None,
     own: Annotated[Names, typer.Option(metavar=_TARGET, help="Call it the author's own.")] = None,
+    undo: Annotated[list[int] | None, typer.Option(metavar="ID", help="Take an edit back.")] = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
@@ -164,11 +198,11 @@ def edit(
     edits = []
     for action, targets in actions.items():
         for target in targets or ():
-            if not (parts := re.fullmatch(r"([^@]+)(?:@(\d{1,12})-(\d{1,12}))?", target)):
+            if not (parts := re.fullmatch(r"([^@]+)?(?:@(\d{1,12})-(\d{1,12}))?", target)):
                 raise GontError("bad_edit", f'Write "{target}" like 17 or 17@120-980.')
             fields = {"source": parts[1], "action": action, "start": parts[2], "end": parts[3]}
             edits.append(msgspec.convert(fields, Edit, strict=False))
-    _print_all([edit_report(parse_report(decode_text(report.read())), edits)], as_json)
+    _print_all([edit_report(parse_report(decode_text(report.read())), edits, undo or ())], as_json)
 
 
 def _options(kept: list[Part] | None, smallest_match: int | None, offsets: Unit) -> "Options":
@@ -189,32 +223,6 @@ def _partners(settings: "Settings") -> "list[Partner]":
     from gont.actions.partners import list_partners
 
     return list_partners(open_database(settings))
-
-
-def _with_pages(
-    results: "Iterable[tuple[Document | Failure, bytes | Failure]]",
-    first: Path,
-    language: str,
-    index: "Index",
-    pool: "WorkerPool",
-) -> "Iterator[bytes | Failure]":
-    from dataclasses import replace
-
-    from documents.model import Document
-    from gont.web.pages.standalone import write_report
-    from search.report.joining import parse_report
-
-    for number, (document, result) in enumerate(results, 1):
-        yield result
-        if isinstance(document, Document) and isinstance(result, bytes):
-            file = first if number == 1 else first.with_stem(f"{first.stem}-{number}")
-            try:
-                if document.word_boxes and Path(document.name).is_file():
-                    document = replace(document, pdf=Path(document.name).read_bytes())
-                write_report(file, parse_report(result), document, index, pool, language)
-            except OSError as error:
-                raise GontError("unwritable", f"The page cannot be written: {error}") from None
-            warn(f"The page of {document.name} is {file}.")
 
 
 def _noting_sites(
@@ -278,7 +286,21 @@ def _describe(report: "Report") -> None:
         searched = ", ".join(report.collections) or "nothing"
         say(f"Searched {searched} at index version {report.index_version}{since}")
     if report.excluded:
-        say(f"Left out: {', '.join(f'{p.kind} {p.start}-{p.end}' for p in report.excluded)}")
+        sizes = Counter[str]()
+        for part in report.excluded:
+            sizes[part.kind] += part.end - part.start
+        say(f"Left out, in characters: {', '.join(f'{kind} {n}' for kind, n in sizes.items())}")
+    if report.copied_by_later:
+        say(f"Copied from this text by later sources: {report.copied_by_later:.1%}")
+    if noted := sum(block.has_reference for block in report.blocks if block.kind == "borrowed"):
+        say(f"Borrowed passages that have a reference: {noted}")
+    if report.common_phrases:
+        say(f"Common phrases, which count as original: {len(report.common_phrases)}")
+    for peer in report.peers:
+        say(f"Shares {peer.share:.1%} with {peer.name}")
+    for edit in report.edits:
+        stretch = f"@{edit.start}-{edit.end}" if edit.end else ""
+        say(f"Edit {edit.id}: {edit.action} {edit.source or ''}{stretch}")
     if flags := Counter(flag.kind for flag in report.flags):
         say(f"Disguises: {', '.join(f'{kind} ({count})' for kind, count in flags.items())}")
     for warning in report.warnings:

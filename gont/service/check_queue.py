@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import shutil
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,10 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, func, select
 
 from base.errors import GontError
 from database.connect import upsert, writing
-from database.tables.service import checks, report_pdfs, reports, tokens, uploads
+from database.tables.service import checks, news, report_pdfs, reports, tokens, uploads
 from gont.service.keys import Key, digest_of, live_key
-from gont.service.model import Check, CheckOptions, Result, Status, Upload
+from gont.service.model import SHARES, Check, Result, Status, Upload, options_of
+from gont.service.news import spread_news
 from gont.service.webhooks import announce
 from search.report.model import Problem
 from settings.load import Settings
@@ -36,6 +37,27 @@ class Job:
 
 
 @dataclass(frozen=True, slots=True)
+class Filters:
+    external_id: str | None = None
+    group: str | None = None
+    status: Status | None = None
+    created_after: float | None = None
+    created_before: float | None = None
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        for name in ("external_id", "group", "status"):
+            if (value := getattr(self, name)) is not None:
+                yield checks.c[name] == str(value)
+        if self.created_after is not None:
+            yield checks.c.created_at >= self.created_after
+        if self.created_before is not None:
+            yield checks.c.created_at < self.created_before
+
+
+_ANY = Filters()
+
+
+@dataclass(frozen=True, slots=True)
 class CheckQueue:
     settings: Settings
     engine: Engine
@@ -44,7 +66,11 @@ class CheckQueue:
 
     def kept_for(self, key: Key) -> ColumnElement[bool]:
         """The only checks that a key can reach."""
-        return (checks.c.api_key == key.id) & (_PENDING | (checks.c.finished_at > self._horizon()))
+        return (checks.c.api_key == key.id) & (self._is_fresh() | checks.c.has_final)
+
+    def reports_kept_for(self, key: Key) -> ColumnElement[bool]:
+        """For a join of reports and checks."""
+        return (checks.c.api_key == key.id) & (self._is_fresh() | reports.c.final_at.is_not(None))
 
     def enqueue(
         self,
@@ -62,9 +88,12 @@ class CheckQueue:
         if take:
             row |= self._lease() | {"attempts": 1}
         if idempotency is not None:
-            row |= {"idempotency": digest_of(idempotency), "fingerprint": _print(check, files)}
+            row |= {
+                "idempotency": digest_of(idempotency),
+                "fingerprint": _print(_json(check.order), files),
+            }
         with writing(self.engine) as connection:
-            if first := self._first(connection, key, row):
+            if first := self._first(connection, key, row, files):
                 return first
             self._require_room(size)
             if not take:
@@ -72,7 +101,7 @@ class CheckQueue:
             insert = upsert(connection, checks).values(row).on_conflict_do_nothing()
             if connection.execute(insert.returning(checks.c.id)).first() is None:
                 # On PostgreSQL, another server took the same request just now.
-                return self._first(connection, key, row) or check.id
+                return self._first(connection, key, row, files) or check.id
             for at, file in enumerate(files):
                 place = {"check_id": check.id, "position": at}
                 connection.execute(uploads.insert(), place | dataclasses.asdict(file))
@@ -139,27 +168,33 @@ class CheckQueue:
             query = select(checks).where(self.kept_for(key), checks.c.id == number)
             if (row := connection.execute(query).first()) is None:
                 raise not_kept("check")
-            query = select(reports).where(reports.c.check_id == number).order_by(reports.c.position)
+            kept = self.reports_kept_for(key), reports.c.check_id == number
+            query = select(reports).join(checks).where(*kept).order_by(reports.c.position)
             results = tuple(map(_result, connection.execute(query)))
         return dataclasses.replace(_check(row), results=results)
 
-    def latest(self, key: Key, count: int, skip: int = 0) -> list[tuple[Check, float | None]]:
-        """Newest first, each with its borrowed share if it is of one document."""
+    def latest(
+        self, key: Key, count: int, skip: int = 0, wanted: Filters = _ANY
+    ) -> list[tuple[Check, dict[str, float]]]:
+        """Newest first, each with its shares if it is of one document."""
         query = (
-            select(checks, reports.c.borrowed)
+            select(checks, *(reports.c[name] for name in SHARES))
             .outerjoin(reports, reports.c.id == checks.c.id)
-            .where(self.kept_for(key))
+            .where(self.kept_for(key), *wanted.conditions())
             .order_by(checks.c.created_at.desc())
         )
         with self.engine.connect() as connection:
             rows = connection.execute(query.limit(count).offset(skip))
-            return [(_check(row), row.borrowed) for row in rows]
+            return [(_check(row), _shares(row)) for row in rows]
 
     def delete(self, key: Key, number: str) -> None:
+        this = self.kept_for(key), checks.c.id == number
         with writing(self.engine) as connection:
-            deletion = checks.delete().where(self.kept_for(key), checks.c.id == number)
-            if not connection.execute(deletion).rowcount:
-                raise not_kept("check")
+            if connection.execute(checks.delete().where(*this, ~checks.c.has_final)).rowcount:
+                return
+            if connection.execute(select(checks.c.id).where(*this)).first():
+                raise GontError("report_final", "It has a final report, which is kept for good.")
+        raise not_kept("check")
 
     def waiting(self) -> int:
         with self.engine.connect() as connection:
@@ -177,8 +212,15 @@ class CheckQueue:
         old = select(checks.c.id).where(checks.c.finished_at <= self._horizon())
         with writing(self.engine) as connection:
             connection.execute(tokens.delete().where(tokens.c.expires_at <= time.time()))
-            deletion = checks.delete().where(checks.c.id.in_(old.limit(_SWEPT_AT_ONCE)))
+            connection.execute(news.delete().where(news.c.at <= self._horizon()))
+            beside_final = reports.c.check_id.in_(old.where(checks.c.has_final))
+            connection.execute(reports.delete().where(beside_final, reports.c.final_at.is_(None)))
+            batch = old.where(~checks.c.has_final).limit(_SWEPT_AT_ONCE)
+            deletion = checks.delete().where(checks.c.id.in_(batch))
             return connection.execute(deletion).rowcount == _SWEPT_AT_ONCE
+
+    def _is_fresh(self) -> ColumnElement[bool]:
+        return _PENDING | (checks.c.finished_at > self._horizon())
 
     def _horizon(self) -> float:
         return time.time() - self.settings.service.retention_days * DAY
@@ -190,13 +232,20 @@ class CheckQueue:
     def _holds(self, numbers: Collection[str]) -> ColumnElement[bool]:
         return checks.c.id.in_(numbers) & (checks.c.holder == self.holder)
 
-    def _first(self, connection: Connection, key: Key, row: dict[str, object]) -> str | None:
+    def _first(
+        self, connection: Connection, key: Key, row: dict[str, object], files: Sequence[Upload]
+    ) -> str | None:
         if "idempotency" not in row:
             return None
         same = (checks.c.api_key == key.id) & (checks.c.idempotency == row["idempotency"])
-        connection.execute(checks.delete().where(same, checks.c.finished_at <= self._horizon()))
-        first = connection.execute(select(checks.c.id, checks.c.fingerprint).where(same)).first()
-        if first and first.fingerprint != row["fingerprint"]:
+        expired = checks.c.finished_at <= self._horizon()
+        connection.execute(checks.update().where(same, expired).values(idempotency=None))
+        first = connection.execute(select(checks).where(same)).first()
+        # As it was written then: a later version of Gont writes more options.
+        if first and (
+            first.fingerprint != _print(first.options, files)
+            or _json(options_of(first.options)) != row["options"]
+        ):
             message = "This Idempotency-Key was used with another text, file or options."
             raise GontError("idempotency_conflict", message)
         return first.id if first else None
@@ -231,11 +280,17 @@ def not_kept(what: str) -> GontError:
 
 def _result(row: Row[Any]) -> Result:
     error = _problem(row.error)
-    return Result(row.id, row.name, error, row.borrowed, row.report, row.document)
+    return Result(
+        row.id, row.name, error, _shares(row), row.report, row.document, stored=row.stored
+    )
+
+
+def _shares(row: Row[Any]) -> dict[str, float]:
+    return {} if row.borrowed is None else {name: getattr(row, name) for name in SHARES}
 
 
 def _check(row: Row[Any]) -> Check:
-    order = msgspec.json.decode(row.options, type=CheckOptions)
+    order = options_of(row.options)
     return Check(row.id, row.name, order, row.created_at, Status(row.status), _problem(row.error))
 
 
@@ -255,6 +310,8 @@ def _row(key: int, check: Check) -> dict[str, object]:
         "name": check.name,
         "options": _json(check.order),
         "created_at": check.created_at,
+        "external_id": check.order.external_id,
+        "group": check.order.group,
     }
 
 
@@ -263,19 +320,30 @@ def _ending(check: Check) -> dict[str, object]:
     return ending | {"finished_at": time.time(), "holder": None}
 
 
-def _print(check: Check, files: Sequence[Upload]) -> str:
+def _print(options: str | None, files: Sequence[Upload]) -> str:
     """Of what was asked, not of how it was sent: a form's boundary differs each time."""
     contents = [(each.name, each.is_text, hashlib.sha256(each.data).hexdigest()) for each in files]
-    return hashlib.sha256(msgspec.json.encode([check.order, contents])).hexdigest()
+    return hashlib.sha256(
+        msgspec.json.encode([msgspec.Raw(options or "null"), contents])
+    ).hexdigest()
 
 
 def _add_results(connection: Connection, key: int, check: Check) -> None:
     for at, result in enumerate(check.results):
-        row = msgspec.to_builtins(result, builtin_types=[bytes])
+        row = {
+            name: getattr(result, name) for name in ("id", "name", "report", "document", "stored")
+        }
         place = {"check_id": check.id, "position": at, "error": _json(result.error)}
-        pdf = row.pop("pdf")
-        connection.execute(_ADD_REPORT, row | place)
-        if pdf:
-            connection.execute(report_pdfs.insert(), {"report": result.id, "data": pdf})
+        connection.execute(_ADD_REPORT, row | place | result.shares)
+        if result.pdf:
+            connection.execute(report_pdfs.insert(), {"report": result.id, "data": result.pdf})
+        if result.matched_papers and check.order.store:
+            spread_news(connection, result, check.order.store)
     if check.order.webhook:
-        announce(connection, key, check)
+        event: dict[str, object] = {
+            "type": "check.finished",
+            "id": check.id,
+            "status": check.status,
+        }
+        event["location"] = f"/v1/checks/{check.id}"
+        announce(connection, check.id, check.id, key, check.order, event)

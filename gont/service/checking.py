@@ -5,6 +5,7 @@ import functools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count, islice
 
 from msgspec.structs import replace
 from sqlalchemy import Engine
@@ -16,9 +17,10 @@ from documents.dates import iso_date
 from documents.decoding import storable
 from documents.inputs import read_upload
 from documents.model import Document, Failure
-from documents.readers import checked, one_line
+from documents.readers import checked
 from gont.actions.add import Added, add_documents
-from gont.actions.check import Plan, check_document, find_here, plan_check
+from gont.actions.check import Plan, Run, check_document, find_here, plan_check
+from gont.actions.classes import BATCH_WARNINGS, papers_of, template_text
 from gont.actions.partners import list_partners
 from gont.service import work
 from gont.service.admission import Ticket
@@ -30,16 +32,33 @@ from gont.service.model import (
     Result,
     Status,
     Upload,
+    checksum_of,
     described,
+    ignored_by,
     pack,
 )
 from gont.service.submitters import note_submitter
 from indexer.contract import CollectionKind, CollectionStatus, GateVerdict, Index
 from indexer.index import collection_named
 from search.partners import Partner
-from search.report.model import Findings, Problem, Source
+from search.report.model import BatchFindings, Findings, Kind, Problem, Source
 from search.report.provenance import is_after
 from settings.load import Settings
+
+_LASTING = ("id", "document", "checksum", "examiner", "external_id", "group", "ignored")
+"""What a report keeps when it is refreshed."""
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One document of a check, on its way to a result."""
+
+    number: str
+    document: Document | Failure
+    batch: BatchFindings
+    stored: int | None = None
+    as_of: int | None = None
+    classmates: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +104,9 @@ class Checker:
         else:
             yield from read_upload(upload.name, upload.data, self.settings.reading, ticket.pool)
 
+    def text_of(self, ticket: Ticket, upload: Upload) -> str:
+        return template_text(self._documents(ticket, upload))
+
     def all_documents(
         self, ticket: Ticket, uploads: Sequence[Upload]
     ) -> Iterator[Document | Failure]:
@@ -102,44 +124,54 @@ class Checker:
 
     def run(self, ticket: Ticket, key: Key, check: Check, uploads: Sequence[Upload]) -> Check:
         """The finished check. Running it again stores nothing twice."""
-        plan, results = self.vet(key, check.order), list[Result]()
-        is_single = len(uploads) == 1
-        # An archive's PDFs are held until all is stored, so only the first keep their pages.
-        room = 2 * self.settings.service.max_body_bytes
-        for document in self.all_documents(ticket, uploads):
-            is_single = is_single and not results and document.name == uploads[0].name
-            number = check.id if is_single else f"{check.id}-{len(results) + 1}"
-            try:
-                if isinstance(document, Failure):
-                    raise DocumentError(document.code, document.message)
-                pdf = document.pdf if len(document.pdf) <= room else b""
-                boxes = document.word_boxes if pdf else b""
-                document = _attributed(document, check)
-                report = self._report(ticket, key, number, document, check.order, plan)
-            except DocumentError as error:
-                if error.handling.try_again:
-                    raise
-                results.append(Result(number, document.name, Problem(error.code, error.message)))
-                continue
-            room -= len(pdf)
-            self._matched.append([url for source in report.sources for url in source.urls])
-            packed = pack(report), pack(dataclasses.replace(document, word_boxes=boxes))
-            results.append(Result(number, document.name, None, report.borrowed, *packed, pdf))
-        if is_single and results and results[0].error:
+        order, plan = check.order, self.vet(key, check.order)
+        documents = self._within_room(self.all_documents(ticket, uploads))
+        papers = papers_of(documents, plan.options, order.authors, self.settings, self._run(ticket))
+        head = list(islice(papers, 2))
+        is_single = [document.name for document, _ in head] == [each.name for each in uploads[:1]]
+        numbers = (
+            [check.id] if is_single and not uploads[1:] else (f"{check.id}-{n}" for n in count(1))
+        )
+        entries: Iterable[_Entry] = (
+            _Entry(number, _dated(document, check), batch)
+            for number, (document, batch) in zip(numbers, chain(head, papers), strict=False)
+        )
+        if order.store is not None:
+            entries = self._stored(ticket, key, list(entries), order.store)
+        results = tuple(self._result(ticket, key, each, order, plan) for each in entries)
+        done = dataclasses.replace(check, status=Status.DONE, results=results)
+        if done.is_single and results[0].error:
             return dataclasses.replace(check, status=Status.FAILED, error=results[0].error)
-        return dataclasses.replace(check, status=Status.DONE, results=tuple(results))
+        return done
 
     def refreshed(
-        self, ticket: Ticket, key: Key, old: CheckReport, document: Document, order: CheckOptions
+        self,
+        ticket: Ticket,
+        key: Key,
+        old: CheckReport,
+        document: Document,
+        order: CheckOptions,
+        created_at: float,
     ) -> CheckReport:
-        """The report against today's index, with the examiner's edits made again."""
-        itself = () if old.document is None else (old.document,)
-        order = replace(order, as_of=None, exclude_sources=(*order.exclude_sources, *itself))
-        found = self._search(ticket, document, self._plan(key, order))
-        report = replace(found, id=old.id, document=old.document)
-        sources = [_marked_if_later(source, report) for source in report.sources]
-        edits = [edit for edit in old.edits if any(edit.source == each.id for each in sources)]
-        return ticket.run(work.edited, replace(report, sources=sources), edits, False)
+        """The report against today's index, with its peers and the examiner's edits."""
+        batch = BatchFindings(
+            together=old.together,
+            peers=old.peers,
+            likely_template=old.likely_template,
+            warnings=[each for each in old.warnings if each.code in BATCH_WARNINGS],
+        )
+        found = self._search(ticket, document, self._plan(key, replace(order, as_of=None)), batch)
+        came_at = old.first_version or old.document or int(old.index_version or 0)
+        day, submitted = found.date or spell_time(created_at)[:10], self._submitted()
+        report = replace(
+            found,
+            **{name: getattr(old, name) for name in _LASTING},
+            edits=old.edits,
+            idle_edits=old.idle_edits,
+            first_version=came_at,
+            sources=[_marked_if_later(each, day, came_at, submitted) for each in found.sources],
+        )
+        return ticket.run(work.edited, report, (), (), False)
 
     def findings(self, ticket: Ticket, key: Key, text: str, order: CheckOptions) -> list[Findings]:
         """This Gont's part in another's check. It asks no partners, so there can be no loop."""
@@ -168,70 +200,134 @@ class Checker:
             note_submitter(self.engine, key, new)
         return results
 
-    def _store(self, ticket: Ticket, key: Key, paper: Document, collection: str) -> int:
-        """The paper's id, which is the same if this is done again."""
-        [added] = self.add(ticket, key, collection, [paper])
-        assert isinstance(added, Added)
-        if added.advice:
-            raise DocumentError(added.outcome.reason or "refused", added.advice)
-        if added.outcome.id is None:
-            message = f"The collection did not take the document: {added.outcome.reason}."
-            raise GontError("refused", message)
-        note_submitter(self.engine, key, [added.outcome.id])
-        return added.outcome.id
+    def _within_room(self, documents: Iterable[Document | Failure]) -> Iterator[Document | Failure]:
+        """An archive's PDFs are held until all is stored, so only the first keep their pages."""
+        room = 2 * self.settings.service.max_body_bytes
+        for document in documents:
+            if isinstance(document, Document) and (room := room - len(document.pdf)) < 0:
+                document = dataclasses.replace(document, pdf=b"", word_boxes=b"")
+            yield document
 
-    def _report(
-        self,
-        ticket: Ticket,
-        key: Key,
-        number: str,
-        document: Document,
-        order: CheckOptions,
-        plan: Plan,
-    ) -> CheckReport:
-        stored = None
-        if order.store is not None:
-            # A name of its own, or two students' equal papers would be taken for one.
-            paper = dataclasses.replace(document, name=f"{document.name} #{digest_of(number)[:8]}")
-            stored = self._store(ticket, key, paper, order.store)
-        # Add first, then search what came before: of two papers at once, the later finds the other.
-        found = self._search(ticket, document, plan, None if stored is None else stored - 1)
-        return replace(found, id=number, document=stored)
+    def _stored(
+        self, ticket: Ticket, key: Key, entries: list[_Entry], collection: str
+    ) -> list[_Entry]:
+        """Add first, then search what came before: of two at once, the later finds the other."""
+        papers = (_as_stored(each) for each in entries)
+        for entry, added in zip(entries, self.add(ticket, key, collection, papers), strict=True):
+            if isinstance(added, Added) and added.outcome.id is None:
+                advice = added.advice or f"The collection did not take it: {added.outcome.reason}."
+                code = (added.advice and added.outcome.reason) or "refused"
+                entry.document = Failure(entry.document.name, code, advice)
+            elif isinstance(added, Added):
+                entry.stored = added.outcome.id
+        ids = {each.stored for each in entries if each.stored}
+        note_submitter(self.engine, key, ids)
+        searched_at: dict[int | None, int] = {}
+        for number in sorted(ids):
+            searched_at[number] = searched_at.get(number - 1, number - 1)
+        for entry in entries:
+            entry.as_of = searched_at.get(entry.stored)
+            # Another request's papers may lie between this batch's.
+            entry.classmates = tuple(each for each in ids if each <= (entry.as_of or 0))
+            for peer in entry.batch.peers:
+                peer.document = entries[peer.position - 1].stored
+        return entries
+
+    def _result(
+        self, ticket: Ticket, key: Key, entry: _Entry, order: CheckOptions, plan: Plan
+    ) -> Result:
+        document = entry.document
+        ignored = (*plan.options.exclude_sources, *entry.classmates)
+        plan = dataclasses.replace(plan, options=replace(plan.options, exclude_sources=ignored))
+        try:
+            if isinstance(document, Failure):
+                raise DocumentError(document.code, document.message)
+            bare = dataclasses.replace(document, pdf=b"", word_boxes=b"")
+            found = self._search(ticket, bare, plan, entry.batch, entry.as_of)
+        except DocumentError as error:
+            if error.handling.try_again:
+                raise
+            return Result(entry.number, document.name, Problem(error.code, error.message))
+        is_today = order.as_of is None and found.index_version
+        report = replace(
+            found,
+            id=entry.number,
+            document=entry.stored,
+            first_version=entry.stored or int(is_today or self.index.version()),
+            checksum=checksum_of(document),
+            examiner=order.examiner or key.name,
+            external_id=order.external_id,
+            group=order.group,
+            ignored=ignored_by(order),
+        )
+        self._matched.append([url for source in report.sources for url in source.urls])
+        submitted = self._submitted() if entry.stored else ()
+        others = [
+            s.id for s in report.sources if s.collection in submitted and s.kind is not Kind.OWN
+        ]
+        return Result(
+            entry.number,
+            document.name,
+            shares=report.shares,
+            report=pack(report),
+            document=pack(dataclasses.replace(document, pdf=b"")),
+            pdf=document.pdf,
+            stored=entry.stored,
+            matched_papers=tuple(each for each in others if isinstance(each, int)),
+        )
+
+    def _submitted(self) -> set[str]:
+        known = self.index.collections()
+        return {each.name for each in known if each.kind is CollectionKind.SUBMITTED}
+
+    def _run(self, ticket: Ticket) -> Run:
+        return functools.partial(ticket.run, work.with_index, self.settings)
 
     def _plan(self, key: Key, order: CheckOptions) -> Plan:
         return plan_check(self.index, list_partners(self.engine), order.for_search, key)
 
     def _search(
-        self, ticket: Ticket, document: Document, plan: Plan, as_of: int | None = None
+        self,
+        ticket: Ticket,
+        document: Document,
+        plan: Plan,
+        batch: BatchFindings,
+        as_of: int | None = None,
     ) -> CheckReport:
-        run = functools.partial(ticket.run, work.with_index, self.settings)
-        report = check_document(document, plan, self.settings, run, as_of)
+        report = check_document(document, plan, self.settings, self._run(ticket), batch, as_of)
         return described(report, self.index.status().collections)
 
 
-def _attributed(document: Document, check: Check) -> Document:
-    """A file's own author and date are whatever its owner put there: two papers by "User" are
-    not one person's, and a stored paper cannot make itself the earlier."""
-    order = check.order
-    author = one_line(order.author) or (document.author if document.author_is_stated else None)
+def _dated(document: Document | Failure, check: Check) -> Document | Failure:
+    """A file's own title, author and date are whatever its owner or its template put there."""
+    if isinstance(document, Failure):
+        return document
     date = document.date if document.date_is_stated else None
-    if order.date:
-        date = iso_date(order.date)
-    elif order.store is not None:
+    if check.order.date:
+        date = iso_date(check.order.date)
+    elif check.order.store is not None:
         date = date or spell_time(check.created_at)[:10]
+    author = document.author if document.author_is_stated else None
     return dataclasses.replace(
-        document,
-        author=author,
-        author_is_stated=bool(author),
-        date=date,
-        date_is_stated=bool(date),
-        pdf=b"",
-        word_boxes=b"",
+        document, title=None, author=author, date=date, date_is_stated=bool(date)
     )
 
 
-def _marked_if_later(source: Source, report: CheckReport) -> Source:
-    """Within one day, the order of arrival tells which of two papers is the later."""
-    came_after = report.document and isinstance(source.id, int) and source.id > report.document
-    is_older = source.date and report.date and is_after(report.date, source.date)
-    return replace(source, later=True) if came_after and not is_older else source
+def _as_stored(entry: _Entry) -> Document | Failure:
+    if isinstance(entry.document, Failure):
+        return entry.document
+    # A name of its own, or two students' equal papers would be taken for one.
+    name = f"{entry.document.name} #{digest_of(entry.number)[:8]}"
+    return dataclasses.replace(entry.document, name=name, pdf=b"", word_boxes=b"")
+
+
+def _marked_if_later(source: Source, day: str, version: int, submitted: set[str]) -> Source:
+    """The paper existed on `day`, at this version of the index. Within one day, the order in
+    which they were handed in tells which of two papers is the later."""
+    if not source.date or source.date_is_edit:
+        return source
+    came_after = (
+        source.collection in submitted and isinstance(source.id, int) and source.id > version
+    )
+    is_later = is_after(source.date, day) or (came_after and not is_after(day, source.date))
+    return replace(source, later=True) if is_later else source

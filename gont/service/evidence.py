@@ -60,13 +60,13 @@ def evidence_of(
         [stored] = index.documents([source.id], index.version(), with_words=False)
         reason = Hidden.NO_TEXT if stored.withdrawn is None else Hidden.WITHDRAWN
         return Evidence(source.id, reason, [])
-    passages = [_passage(texts[n] or "", place) for n, place in zip(pages, places, strict=True)]
+    passages = [passage_in(texts[n] or "", place) for n, place in zip(pages, places, strict=True)]
     if passages and not any(passage.text.strip() for passage in passages):
         return Evidence(source.id, Hidden.WITHDRAWN, [])
     return Evidence(source.id, None, passages)
 
 
-def _passage(text: str, place: Match | Block) -> Passage:
+def passage_in(text: str, place: Match | Block) -> Passage:
     start, end = place.source_start, place.source_end
     before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
     if start > _CONTEXT:

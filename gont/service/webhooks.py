@@ -1,4 +1,4 @@
-"""Tells a client that its check is finished. Signed as Standard Webhooks describes."""
+"""Tells a client of a finished check or a report's news, signed as Standard Webhooks says."""
 
 import asyncio
 import base64
@@ -16,27 +16,30 @@ from base.address_guard import AddressGuard
 from base.errors import GontError
 from base.times import spell_time
 from base.urls import absolute_url, host_of
-from database.connect import writing
+from database.connect import upsert, writing
 from database.tables.service import webhooks
 from gont.service.keys import Key, live_key
 from gont.service.metrics import Metrics
-from gont.service.model import Check
+from gont.service.model import CheckOptions
 from settings.load import Settings
 
 _LONGEST_PAUSE = 3600
 
 
-def announce(connection: Connection, key: int, check: Check) -> None:
-    """In the transaction that finishes the check, so that no crash can come between them."""
-    event = {
-        "type": "check.finished",
-        "timestamp": spell_time(time.time()),
-        "id": check.id,
-        "status": check.status,
-        "location": f"/v1/checks/{check.id}",
-    }
-    row = {"check_id": check.id, "api_key": key, "url": absolute_url(check.order.webhook or "")}
-    connection.execute(webhooks.insert().values(**row, body=json.dumps(event), due_at=time.time()))
+def announce(
+    connection: Connection,
+    number: str,
+    check: str,
+    key: int,
+    order: CheckOptions,
+    event: dict[str, object],
+) -> None:
+    """In the transaction that makes the event, so that no crash can come between them."""
+    event = event | {"timestamp": spell_time(time.time())}
+    event |= {"external_id": order.external_id, "group": order.group}
+    row = {"id": number, "check_id": check, "api_key": key, "due_at": time.time()}
+    row |= {"url": absolute_url(order.webhook or ""), "body": json.dumps(event)}
+    connection.execute(upsert(connection, webhooks).values(row).on_conflict_do_nothing())
 
 
 def signature(secret: str, number: str, timestamp: int, body: str) -> str:
@@ -77,11 +80,11 @@ class Webhooks:
         with writing(self.engine) as connection:
             if (row := connection.execute(due.with_for_update(skip_locked=True)).first()) is None:
                 return False
-            update = webhooks.update().where(webhooks.c.check_id == row.check_id)
+            update = webhooks.update().where(webhooks.c.id == row.id)
             lease = time.time() + limits.webhook_seconds + limits.lease_seconds
             connection.execute(update.values(due_at=lease, attempts=row.attempts + 1))
             key = live_key(connection, row.api_key)
-        fault = self._attempt(key, row.check_id, row.url, row.body) if key else "revoked key"
+        fault = self._attempt(key, row.id, row.url, row.body) if key else "revoked key"
         is_over = fault is None or key is None or row.attempts + 1 >= limits.webhook_attempts
         pause = min(limits.webhook_pause * 2 ** min(row.attempts, 30), _LONGEST_PAUSE)
         with writing(self.engine) as connection:

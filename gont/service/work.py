@@ -43,8 +43,10 @@ def with_index(settings: Settings, function: Callable[..., Returned], *args: Any
     return function(worker_index(settings), *args)
 
 
-def edited(report: CheckReport, edits: Sequence[Edit], reset: bool) -> CheckReport:
-    return edit_report(replace(report, edits=[]) if reset else report, edits)
+def edited(
+    report: CheckReport, edits: Sequence[Edit], undo: Sequence[int], reset: bool
+) -> CheckReport:
+    return edit_report(replace(report, edits=[], idle_edits=[]) if reset else report, edits, undo)
 
 
 def counted_in_utf16(settings: Settings, report: CheckReport, text: str) -> CheckReport:

@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 
 from gont.service.running import Service
 from gont.web import openapi, probes
-from gont.web.api import checks, documents, index_calls, reports, topics
+from gont.web.api import checks, documents, events, index_calls, reports, topics
 from gont.web.middleware import CommonMiddleware, is_api
-from gont.web.pages import check, curator, operations, report, sign_in
+from gont.web.pages import check, curator, operations, report, sign_in, verify
 from gont.web.pages.session import Session
 from gont.web.problems import problem_response
 
@@ -20,6 +20,7 @@ ROUTERS = (
     *API,
     probes.router,
     sign_in.router,
+    verify.router,
     check.router,
     report.router,
     report.shared_router,
@@ -37,6 +38,7 @@ def build_app(service: Service) -> FastAPI:
         version=version("gont"),
         summary="Which parts of a text are borrowed, and from where.",
         responses=openapi.ERRORS,
+        webhooks=events.router,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -1,7 +1,10 @@
 """Request bodies: small JSON ones as FastAPI's models, and documents as text or files."""
 
 import functools
+import json
+from collections import Counter
 from collections.abc import Iterable
+from os.path import splitext
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,7 +16,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from base.errors import GontError
-from documents.decoding import storable
+from documents.decoding import decode_text, storable
 from documents.readers import one_line
 from gont.service.model import Upload
 from gont.web.limits import SMALL_BODY, too_large
@@ -45,7 +48,7 @@ async def documents_body(request: Request, shape: type[Shape]) -> tuple[Shape, l
     fields, uploads = dict[str, object](), list[Upload]()
     if media_type == "multipart/form-data":
         pairs, uploads = await form_parts(request)
-        fields = fields_of(pairs, shape)
+        fields = fields_of(_author_of_each(pairs, uploads), shape)
     elif media_type.endswith("json"):
         body = await request.body()
         # Long lists take many times their size once they are parsed.
@@ -69,8 +72,9 @@ def named_uploads(text: str | None, name: str | None, files: list[Upload]) -> li
 
 
 async def form_parts(request: Request) -> tuple[list[tuple[str, str]], list[Upload]]:
-    """The fields and the files of a multipart form."""
-    limit = request.app.state.service.settings.service.max_body_bytes
+    """The fields and the files of a multipart form. A template or a list of authors is a field."""
+    service = request.app.state.service
+    limit = service.settings.service.max_body_bytes
     parser = MultiPartParser(
         request.headers,
         request.stream(),
@@ -90,11 +94,40 @@ async def form_parts(request: Request) -> tuple[list[tuple[str, str]], list[Uplo
             pairs.append((name, storable(value)))
         elif value.filename or value.size:
             data = await run_in_threadpool(value.file.read)
-            uploads.append(Upload(one_line(value.filename) or "file", data))
+            upload = Upload(one_line(value.filename) or "file", data)
+            if name == "template":
+                arguments = (request.state.ticket, upload)
+                pairs.append((name, await run_in_threadpool(service.checker.text_of, *arguments)))
+            elif name == "authors":
+                pairs.append((name, storable(decode_text(data))))
+            else:
+                uploads.append(upload)
     await form.close()
     if sum(len(value) for name, value in pairs if name != "text") > SMALL_BODY:
         raise too_large(SMALL_BODY)
-    return pairs, uploads
+    return pairs, _named_apart(uploads)
+
+
+def _named_apart(uploads: list[Upload]) -> list[Upload]:
+    """Students often give their files one name."""
+    seen, named = Counter[str](), []
+    for upload in uploads:
+        seen[upload.name] += 1
+        stem, suffix = splitext(upload.name)  # noqa: PTH122
+        number = f" ({seen[upload.name]})" * (seen[upload.name] > 1)
+        named.append(Upload(f"{stem}{number}{suffix}", upload.data))
+    return named
+
+
+def _author_of_each(pairs: list[tuple[str, str]], uploads: list[Upload]) -> list[tuple[str, str]]:
+    """Several `author` fields go with the files, in their order."""
+    authors = [value for name, value in pairs if name == "author"]
+    if len(authors) < 2:
+        return pairs
+    if len(authors) != len(uploads):
+        raise GontError("bad_request", "Send one `author` for each `file`, or use `authors`.")
+    table = {each.name: author for each, author in zip(uploads, authors, strict=True) if author}
+    return [*(pair for pair in pairs if pair[0] != "author"), ("authors", json.dumps(table))]
 
 
 def fields_of(pairs: Iterable[tuple[str, str]], shape: type[Struct]) -> dict[str, Any]:

@@ -14,11 +14,12 @@ from gont.web.limits import limited
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; "
 )
+_NO_FRAMES = "frame-ancestors 'none'"
 _HEADERS = {
     b"cache-control": b"no-store",
-    b"content-security-policy": _POLICY.encode(),
+    b"content-security-policy": f"{_POLICY}{_NO_FRAMES}".encode(),
     b"referrer-policy": b"same-origin",
     b"x-content-type-options": b"nosniff",
 }
@@ -27,6 +28,18 @@ _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 
 def is_api(request: Request) -> bool:
     return f"{request.scope['path']}/".startswith("/v1/")
+
+
+def framing(service: Service) -> str:
+    """The directive for a report's page. No other page may be framed."""
+    sites = service.settings.service.frame_ancestors
+    return (
+        f"frame-ancestors {' '.join(site.rstrip('/') for site in sites)}" if sites else _NO_FRAMES
+    )
+
+
+def report_policy(service: Service) -> dict[str, str]:
+    return {"Content-Security-Policy": _POLICY + framing(service)}
 
 
 async def bearer_key(service: Service, request: Request) -> Key:

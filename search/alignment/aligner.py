@@ -1,6 +1,7 @@
 """The one aligner behind `check` and `compare`: runs, then sentences, then passages."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from search.alignment.scorer import Scorer, odds_of, rarity_of_roots, shipped_sc
 from search.alignment.sentences import LONG_RUN, Pairs, pair_units
 from search.alignment.sides import Floats, Ints, Mask, Side, side_of, vocabulary_of
 
+_SCRAMBLE = np.uint32(0x9E3779B9)
+
 
 class Aligner:
     """Aligns one text with any number of sources."""
 
     def __init__(self, words: Words, skipped: Mask, scorer: Scorer | None = None) -> None:
-        """No passage begins in a `skipped` keyword."""
+        """A `skipped` keyword matches nothing, so a shared form lends no weight to the answers."""
+        if skipped.any():
+            words = replace(words, hashes=words.hashes ^ (skipped * _SCRAMBLE))
         self.text = side_of(words)
         self._vocabulary = vocabulary_of(self.text, rarity_of_roots())
         self._skipped = skipped

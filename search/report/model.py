@@ -67,6 +67,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     as_of: int | None = None
     since: int | None = None
     """Index versions: search as it was then, or only what came after."""
+    together: bool = False
+    """Compare the documents of a batch with each other too."""
     all_or_nothing: bool = False
     offsets: Literal["codepoints", "utf16"] = "codepoints"
 
@@ -206,6 +208,15 @@ class Findings(Struct, kw_only=True):
     """Set when the collection failed or was late."""
 
 
+class BatchFindings(Struct, kw_only=True):
+    """What a report says about the other papers of its batch."""
+
+    together: bool = False
+    peers: list[Peer] = []
+    likely_template: list[tuple[int, int]] = []
+    warnings: list[Problem] = []
+
+
 class Subject(Struct, kw_only=True):
     """What a report needs to know of the checked document itself."""
 
@@ -237,6 +248,8 @@ class Report(Subject, kw_only=True):
     copied_by_later: float = 0.0
     later_blocks: list[Block] = []
     """Text that only later sources hold, and its share, which is a part of `original`."""
+    together: bool = False
+    """Whether it was compared with the other papers of a batch."""
     peers: list[Peer] = []
     likely_template: list[tuple[int, int]] = []
     """Text that most papers of the batch share."""

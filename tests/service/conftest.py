@@ -19,6 +19,7 @@ def server(tmp_path_factory):
         CRAWL__DELAY=0,
         CRAWL__ALLOW_NETWORKS=LOOPBACK,
         SERVICE__WEBHOOK_PAUSE=0.05,
+        SERVICE__FRAME_ANCESTORS='["https://lms.example/"]',
         SERVICE__PARTNER_SECONDS=60,
         DATABASE__URL=os.environ.get("TEST_DATABASE_URL", ""),
     )

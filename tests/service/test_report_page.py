@@ -28,7 +28,7 @@ def key(server, shelf, curator):
     add(curator, shelf, essay(QUOTED, paragraph(3)), title="Sayings")
     add(curator, shelf, essay(DRAFT, paragraph(4)), title="First draft", author="student-7")
     with server.index() as index:
-        index.note_vanished(url, "2025-06-01")
+        index.note_vanished(url, "2025-06-01", shelf)
     return server.key_to(shelf)
 
 
@@ -45,7 +45,7 @@ def test_a_pasted_text_is_read_beside_its_sources(open_page, key):
     page = open_page(key)
     page.get_by_label("Text", exact=True).fill(ESSAY)
     page.get_by_text("More options").click()
-    page.get_by_label("Author").fill("student-7")
+    page.get_by_label("Author", exact=False).first.fill("student-7")
     page.get_by_role("button", name="Run the check").click()
     expect(page.locator("#searched")).to_contain_text("documents: 3, latest added 20")
     assert page.locator("#text").text_content() == ESSAY
@@ -102,7 +102,7 @@ def test_a_dropped_pdf_is_marked_on_its_pages_in_russian_on_a_phone(open_page, k
         }""",
         list(pdf),
     )
-    page.dispatch_event("textarea", "drop", {"dataTransfer": dragged})
+    page.dispatch_event("[name=text]", "drop", {"dataTransfer": dragged})
     expect(page.locator(".drop")).to_contain_text("эссе.pdf")
     page.get_by_role("button", name="Проверить").click()
     expect(page.locator("#flags")).to_contain_text("буквы другого алфавита")
@@ -118,14 +118,14 @@ def test_a_dropped_pdf_is_marked_on_its_pages_in_russian_on_a_phone(open_page, k
 
 def test_several_files_are_listed_and_a_bad_text_is_kept_in_the_form(open_page, key):
     page = open_page(key)
-    page.fill("textarea", "Too short.")
+    page.fill("[name=text]", "Too short.")
     page.get_by_role("button", name="Run the check").click()
     expect(page.get_by_role("alert")).to_contain_text("20 words")
-    expect(page.locator("textarea")).to_have_value("Too short.")
-    page.fill("textarea", "")
+    expect(page.locator("[name=text]")).to_have_value("Too short.")
+    page.fill("[name=text]", "")
     texts = {"a.txt": ESSAY + " " * 3_000_000, "b.txt": ""}
     chosen = [{"name": k, "mimeType": "text/plain", "buffer": v.encode()} for k, v in texts.items()]
-    page.set_input_files("[type=file]", chosen)
+    page.set_input_files("[name=file]", chosen)
     page.get_by_role("button", name="Run the check").click()
     expect(page.locator("tr", has_text="b.txt")).to_contain_text("no text in it")
     expect(page.locator("tr", has_text="a.txt").get_by_role("link")).to_be_visible()

@@ -41,7 +41,9 @@ def test_signing_in_and_out_and_changing_the_language(open_page, server):
 
 
 def test_every_page_needs_a_key(server):
-    paths = [each for each in page_routes("GET") if not re.match("/(sign-in|static|shared)", each)]
+    paths = [
+        each for each in page_routes("GET") if not re.match("/(sign-in|static|shared|verify)", each)
+    ]
     assert len(paths) > 10
     assert {server.client().get(path).status_code for path in paths} == {401}
 

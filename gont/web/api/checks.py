@@ -1,6 +1,7 @@
 """Sending a text or files to be checked, and fetching the result."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -13,7 +14,11 @@ from starlette.concurrency import run_in_threadpool
 from base.errors import GontError
 from base.times import spell_time
 from documents.model import Document
+from gont.actions.classes import Pair, pairs_csv
 from gont.service.admission import Ticket
+from gont.service.batches import overview_of
+from gont.service.check_queue import Filters
+from gont.service.keys import Key
 from gont.service.model import (
     Check,
     CheckOptions,
@@ -27,6 +32,7 @@ from gont.service.model import (
 from gont.service.running import Service
 from gont.web.bodies import documents_body
 from gont.web.dependencies import Admitted, Caller, Id, Serving
+from gont.web.downloads import download
 from gont.web.openapi import answer, answers, content, text_or_files
 from gont.web.problems import FailedForGood
 from search.report.model import Findings, Problem
@@ -37,6 +43,7 @@ Unit = Annotated[
     Literal["codepoints", "utf16"] | None,
     Query(description="utf16 counts as JavaScript, Java and C# do."),
 ]
+Label = Annotated[str | None, Query(max_length=200)]
 Files = Annotated[
     list[Annotated[str, Meta(extra_json_schema={"format": "binary"})]],
     Meta(min_length=1, description="Documents or archives."),
@@ -64,6 +71,7 @@ class CheckFiles(CheckOptions, frozen=True, kw_only=True, forbid_unknown_fields=
     """Files and the options of their check. A list is a repeated field."""
 
     file: Files
+    template: Annotated[str, Meta(extra_json_schema={"format": "binary"})] | None = None
     name: str | None = None
 
 
@@ -79,6 +87,11 @@ class Batch(Struct):
 
     id: str | None
     status: Literal["done"]
+    external_id: str | None
+    group: str | None
+    together: bool
+    pairs: list[Pair]
+    warnings: list[Problem]
     results: Annotated[
         list[dict[str, Any]], Meta(description="Reports, and `{name, error}` for failures.")
     ]
@@ -94,7 +107,12 @@ class Listed(Struct):
     name: str
     status: Status
     created_at: str
-    borrowed: float | None
+    external_id: str | None
+    group: str | None
+    borrowed: float | None = None
+    cited: float | None = None
+    own: float | None = None
+    original: float | None = None
 
 
 _RESULTS = answers(CheckReport, Batch) | {
@@ -124,7 +142,7 @@ async def create_check(
         number = await run_in_threadpool(service.dispatcher.enqueue, *arguments)
         return _pending(number, Status.QUEUED, {"Preference-Applied": "respond-async"})
     return await run_in_threadpool(
-        lambda: _outcome(service, ticket, service.dispatcher.answer(*arguments), offsets)
+        lambda: _outcome(service, key, ticket, service.dispatcher.answer(*arguments), offsets)
     )
 
 
@@ -134,14 +152,19 @@ def list_checks(
     key: Caller,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    external_id: Label = None,
+    group: Label = None,
+    status: Status | None = None,
+    created_after: Annotated[datetime | None, Query(description="In UTC, unless it says.")] = None,
+    created_before: datetime | None = None,
 ) -> Response:
-    """This key's checks that are still kept."""
-    return answer(
-        [
-            Listed(check.id, check.name, check.status, spell_time(check.created_at), borrowed)
-            for check, borrowed in service.queue.latest(key, limit, skip)
-        ]
+    """This key's checks that are still kept, newest first. A batch has no shares of its own."""
+    moments = (
+        at.replace(tzinfo=at.tzinfo or UTC).timestamp() if at else None
+        for at in (created_after, created_before)
     )
+    wanted = Filters(external_id, group, status, *moments)
+    return answer([_listed(*each) for each in service.queue.latest(key, limit, skip, wanted)])
 
 
 @router.get("/checks/{id}", responses=_RESULTS)
@@ -149,7 +172,16 @@ def get_check(
     id: Id, service: Serving, key: Caller, ticket: Admitted, offsets: Unit = None
 ) -> Response:
     """202 until it is finished; then just what a check answered at once would have given."""
-    return _outcome(service, ticket, service.queue.find(key, id), offsets)
+    return _outcome(service, key, ticket, service.queue.find(key, id), offsets)
+
+
+@router.get(
+    "/checks/{id}/pairs.csv", response_class=Response, responses=answers(str, media_type="text/csv")
+)
+def get_pairs(id: Id, service: Serving, key: Caller) -> Response:
+    """The papers of a batch that share text, one pair a row."""
+    pairs = overview_of(service.queue.find(key, id)).pairs
+    return download(pairs_csv(pairs), "text/csv", f"pairs-{id}.csv")
 
 
 @router.delete("/checks/{id}", status_code=204)
@@ -172,12 +204,21 @@ async def find_matches(
     return answer(await run_in_threadpool(find, ticket, key, body.text, body.order))
 
 
+def _listed(check: Check, shares: dict[str, float]) -> Listed:
+    labels = check.order.external_id, check.order.group
+    return Listed(
+        check.id, check.name, check.status, spell_time(check.created_at), *labels, *shares.values()
+    )
+
+
 def _pending(number: str, status: Status, headers: dict[str, str]) -> Response:
     where = {"Location": f"/v1/checks/{number}", "Retry-After": "1"}
     return answer(Pending(number, status), 202, where | headers)
 
 
-def _outcome(service: Service, ticket: Ticket, check: Check, unit: str | None) -> Response:
+def _outcome(
+    service: Service, key: Key, ticket: Ticket, check: Check, unit: str | None
+) -> Response:
     if check.error:
         raise (FailedForGood if check.is_kept else GontError)(check.error.code, check.error.message)
     if check.status is not Status.DONE:
@@ -187,9 +228,9 @@ def _outcome(service: Service, ticket: Ticket, check: Check, unit: str | None) -
         if result.report is None:
             return pack(Failed(result.name, result.error or Problem("failed", "")))
         is_utf16 = (unit or check.order.offsets) == "utf16"
-        if check.is_kept and not is_utf16:
+        if check.is_kept and not (is_utf16 or result.stored):
             return result.report
-        report = unpack(result.report, CheckReport)
+        report = service.reports.with_news(key, unpack(result.report, CheckReport))
         if is_utf16:
             report = service.reports.in_utf16(
                 ticket, report, unpack(result.document, Document).text
@@ -200,9 +241,12 @@ def _outcome(service: Service, ticket: Ticket, check: Check, unit: str | None) -
     if check.is_single:
         return Response(unpacked(packed[0]), media_type="application/json")
 
+    overview, order = overview_of(check), check.order
+    about = order.external_id, order.group, order.is_class, overview.pairs, overview.warnings
+
     def batch() -> Iterator[bytes]:
         """Piece by piece, as an archive's reports may be too large to unpack together."""
-        empty = msgspec.json.encode(Batch(check.id if check.is_kept else None, "done", []))
+        empty = msgspec.json.encode(Batch(check.id if check.is_kept else None, "done", *about, []))
         yield empty.removesuffix(b"]}")
         for at, each in enumerate(packed):
             yield (b"," if at else b"") + unpacked(each)

@@ -8,6 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from base.errors import GontError
 from documents.model import Failure
+from gont.actions.classes import with_authors
 from gont.actions.withdraw import reinstate, withdraw
 from gont.service.submitters import handed_in
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
@@ -25,6 +26,7 @@ DocumentId = Annotated[int, Path(ge=1, le=2**62, examples=[17])]
 class _About(Struct, kw_only=True, forbid_unknown_fields=True):
     collection: str = MAIN
     name: str | None = None
+    authors: tuple[str, ...] = ()
     url: str | None = None
     title: str | None = None
     author: str | None = None
@@ -81,7 +83,7 @@ async def add_documents(
     """Gate and index documents. Except for submitted work, this needs the role curate."""
     body, uploads = await documents_body(request, AddText)
     about = {name: getattr(body, name) for name in ("url", "title", "author", "date")}
-    documents = service.checker.all_documents(ticket, uploads)
+    documents = with_authors(service.checker.all_documents(ticket, uploads), body.authors)
     results = await run_in_threadpool(
         service.checker.add, ticket, key, body.collection, documents, about
     )

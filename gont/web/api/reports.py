@@ -1,10 +1,12 @@
 """Fetching, editing, refreshing and sharing a kept report."""
 
-from typing import Annotated, Any
+import dataclasses
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 from fastapi import APIRouter, Body, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
 from base.times import spell_time
@@ -17,22 +19,35 @@ from gont.service.tokens import end_links
 from gont.web.api.checks import Unit
 from gont.web.bodies import JsonBody, converted
 from gont.web.dependencies import Admitted, Caller, Id, Serving
+from gont.web.downloads import pdf_download
+from gont.web.middleware import framing
 from gont.web.openapi import answer, answers
+from gont.web.pages.standalone import report_page
 from search.report.model import Edit
 
 router = APIRouter(prefix="/v1/reports/{id}", tags=["reports"])
 
+Language = Literal["en", "ru"]
+_PDF: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"application/pdf": {}}}},
+}
 _REPORT = answers(CheckReport)
 _Edit = Annotated[
-    Any,
-    AfterValidator(lambda fields: converted(fields, Edit)),
-    WithJsonSchema(msgspec.json.schema(Edit)["$defs"]["Edit"]),
+    dict[str, Any],
+    AfterValidator(lambda fields: converted({"source": None} | fields, Edit)),
+    WithJsonSchema(msgspec.json.schema(Edit)["$defs"]["Edit"] | {"required": ["action"]}),
 ]
 
 
 class Editing(JsonBody):
     edits: tuple[_Edit, ...] = ()
+    undo: Annotated[tuple[int, ...], Field(description="The ids of edits to take back.")] = ()
     reset: Annotated[bool, Field(description="Drop all earlier edits first.")] = False
+
+
+class Signing(JsonBody):
+    examiner: Annotated[str, Field(max_length=200)] | None = None
 
 
 class LinkWanted(JsonBody):
@@ -65,7 +80,9 @@ def edit_report(
     offsets: Unit = None,
 ) -> Response:
     """Switch a source or a block off or on, or change its kind. Nothing is searched again."""
-    kept = service.reports.edit(ticket, key, id, body.edits, body.reset, offsets)
+    kept = service.reports.edit(
+        ticket, key, id, cast(Sequence[Edit], body.edits), body.undo, body.reset, offsets
+    )
     return _shown(service, ticket, kept, offsets)
 
 
@@ -75,6 +92,57 @@ def refresh_report(
 ) -> Response:
     """Check the text again against today's index. The id and the edits stay."""
     return _shown(service, ticket, service.reports.refresh(ticket, key, id), offsets)
+
+
+@router.post("/final", responses=_REPORT)
+def make_final(
+    id: Id,
+    service: Serving,
+    key: Caller,
+    ticket: Admitted,
+    body: Annotated[Signing, Body(default_factory=Signing, examples=[{"examiner": "E. Belova"}])],
+) -> Response:
+    """From now on it neither changes nor expires, and `/verify/{id}` confirms it to anyone."""
+    return _shown(service, ticket, service.reports.make_final(key, id, body.examiner), None)
+
+
+@router.get("/pdf", **_PDF)
+def get_pdf(
+    id: Id,
+    request: Request,
+    service: Serving,
+    key: Caller,
+    ticket: Admitted,
+    language: Language = "en",
+) -> Response:
+    """The certificate, followed by the marked text."""
+    return pdf_download(request, ticket, service.reports.open(key, id), language, is_full=True)
+
+
+@router.get("/certificate", **_PDF)
+def get_certificate(
+    id: Id,
+    request: Request,
+    service: Serving,
+    key: Caller,
+    ticket: Admitted,
+    language: Language = "en",
+) -> Response:
+    """The certificate alone."""
+    return pdf_download(request, ticket, service.reports.open(key, id), language, is_full=False)
+
+
+@router.get("/html", response_class=HTMLResponse)
+def get_html(
+    id: Id, service: Serving, key: Caller, ticket: Admitted, language: Language = "en"
+) -> Response:
+    """The report as one page that needs no server."""
+    kept = service.reports.open(key, id)
+    pdf = service.reports.pdf_of(key, id) if kept.document.word_boxes else b""
+    document = dataclasses.replace(kept.document, pdf=pdf)
+    page = report_page(kept.report, document, service.index, ticket.pool, language, key)
+    # The page has its own policy, which allows just its own style and script.
+    return HTMLResponse(page, headers={"Content-Security-Policy": framing(service)})
 
 
 @router.get("/text", response_class=PlainTextResponse)

@@ -1,9 +1,11 @@
-"""Words, numbers and dates in the reader's language."""
+"""Words, numbers, dates and addresses in the reader's language."""
 
 import functools
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+
+from yarl import URL
 
 LANGUAGES = {"en": "English", "ru": "Русский"}
 
@@ -56,3 +58,11 @@ def preferred_language(accepted: str) -> str:
     """From an Accept-Language header, in which browsers put the favourite first."""
     asked = (each.strip()[:2].lower() for each in accepted.split(","))
     return next((each for each in asked if each in LANGUAGES), "en")
+
+
+def readable_url(url: str) -> str:
+    """As a browser's address bar shows it. What is no web address stays as it is."""
+    try:
+        return URL(url).human_repr() if url.lower().startswith(("http://", "https://")) else url
+    except ValueError:
+        return url

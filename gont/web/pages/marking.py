@@ -12,6 +12,7 @@ from documents.model import Document, Flag
 from documents.readers.pdf import page_sizes
 from gont.web.pages.i18n import translations_for
 from search.report.model import Block, Part, Report, SourceId
+from search.report.stretches import Stretches
 
 _LINE_END = re.compile(r"(?<![\n.!?:…])\n(?!\n)").sub
 _SHEET = 4000
@@ -51,9 +52,13 @@ def source_numbers(report: Report) -> dict[SourceId, int]:
     return {source.id: number for number, source in enumerate(ranked, 1)}
 
 
+def flowing_text(document: Document) -> str:
+    """A PDF's lines were broken for its own page, not for the reader's. Offsets stay."""
+    return _LINE_END(" ", document.text) if document.word_boxes else document.text
+
+
 def marked_text(report: Report, document: Document, language: str) -> Markup:
-    # A PDF's lines were broken for its own page, not for the reader's screen.
-    text = _LINE_END(" ", document.text) if document.word_boxes else document.text
+    text = flowing_text(document)
     word, numbers = translations_for(language).word, source_numbers(report)
 
     def block_tag(block: Block, is_first: bool) -> str:
@@ -65,11 +70,13 @@ def marked_text(report: Report, document: Document, language: str) -> Markup:
         )
 
     sheets = set(_sheet_starts(text))
-    blocks = {each.start: each for each in report.blocks}
+    blocks = {each.start: each for each in (*report.blocks, *report.later_blocks)}
     parts = {each.start: each for each in report.excluded}
     flags = {each.start: each for each in sorted(report.flags, key=lambda flag: flag.end)}
-    spans: list[Block | Part | Flag] = [*report.blocks, *report.excluded, *report.flags]
+    spans: list[Block | Part | Flag] = [*blocks.values(), *report.excluded, *report.flags]
     edges = sheets | {len(text), *(at for each in spans for at in (each.start, each.end))}
+    edges |= {at for span in report.common_phrases for at in span}
+    common = Stretches(report.common_phrases)
     flag_ends: dict[str, int] = {}
     html, block, part = list[str](), None, None
     for start, end in pairwise(sorted(edges)):
@@ -86,6 +93,8 @@ def marked_text(report: Report, document: Document, language: str) -> Markup:
             piece = f"{block_tag(block, start == block.start)}{piece}</mark>"
         elif part and start < part.end:
             piece = f'<span class="excluded" title="{word(part.kind, "part")}">{piece}</span>'
+        elif common.size_inside(start, end):
+            piece = f'<span class="common" title="{word("common", "kind")}">{piece}</span>'
         html.append(piece)
     return Markup("".join(html) + "</div>")
 
@@ -99,7 +108,7 @@ def marked_pages(report: Report, word_boxes: bytes, pdf: bytes) -> list[Page]:
             found.setdefault(line.page, []).append(line)
         return [(pages[number - 1], lines) for number, lines in found.items()]
 
-    for block in report.blocks:
+    for block in (*report.blocks, *report.later_blocks):
         for page, lines in by_page(block.start, block.end):
             underline = "".join("M{0} {3}H{2}".format(*page.edges(line)) for line in lines)
             left = min(page.edges(line)[0] for line in lines)

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from base.times import spell_if_set
-from gont.web.pages.i18n import LANGUAGES, translations_for
+from gont.web.pages.i18n import LANGUAGES, readable_url, translations_for
 
 _HERE = Path(__file__).parent
 MEDIA_TYPES = {"gont.css": "text/css", "gont.js": "text/javascript"}
@@ -47,6 +47,7 @@ def environment(language: str) -> Environment:
         "number": translations.number,
         "percent": translations.percent,
         "date": translations.date,
+        "readable": readable_url,
         "moment": lambda seconds: translations.date(spell_if_set(seconds)),
     }
     # A document's URL is whatever its sender wrote, and `javascript:` must not become a link.

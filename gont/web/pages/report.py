@@ -15,6 +15,8 @@ from gont.service.running import Service
 from gont.service.tokens import end_links, open_link
 from gont.web.bodies import decoded
 from gont.web.dependencies import Admitted, Caller, Id, Serving
+from gont.web.downloads import pdf_download
+from gont.web.middleware import report_policy
 from gont.web.pages.marking import marked_pages, marked_text, source_numbers
 from gont.web.pages.report_view import beside, report_values
 from gont.web.pages.session import InSession, Posted, Session, go_to, pages_for
@@ -68,9 +70,10 @@ def passage(
     service: Serving, session: InSession, access: Reading, source: str, start: int
 ) -> Response:
     report = service.reports.open(access.key, access.report).report
+    may_edit = access.is_owner and not report.final_at
     shown = beside(service.index, access.key, report, source, start)
     numbers = source_numbers(report)
-    return session.page("beside.html", beside=shown, numbers=numbers, may_edit=access.is_owner)
+    return session.page("beside.html", beside=shown, numbers=numbers, may_edit=may_edit)
 
 
 @router.get("/pages/{number}.png")
@@ -87,7 +90,8 @@ def picture(service: Serving, access: Reading, number: Annotated[int, Path(ge=1)
 @router.post("/edits")
 def edit(id: Id, service: Serving, key: Caller, ticket: Admitted, form: Posted) -> Response:
     edits = [decoded(each.encode(), Edit) for each in form.fields.getlist("edit")]
-    service.reports.edit(ticket, key, id, edits, reset=bool(form["reset"]))
+    undo = [decoded(each.encode(), int) for each in form.fields.getlist("undo")]
+    service.reports.edit(ticket, key, id, edits, undo, reset=bool(form["reset"]))
     return go_to(f"/reports/{id}" + "?view=pages" * (form["view"] == "pages"))
 
 
@@ -95,6 +99,25 @@ def edit(id: Id, service: Serving, key: Caller, ticket: Admitted, form: Posted) 
 def refresh(id: Id, service: Serving, key: Caller, ticket: Admitted, _: Posted) -> Response:
     service.reports.refresh(ticket, key, id)
     return go_to(f"/reports/{id}")
+
+
+@router.post("/final")
+def make_final(id: Id, service: Serving, key: Caller, form: Posted) -> Response:
+    service.reports.make_final(key, id, form["examiner"][:200])
+    return go_to(f"/reports/{id}")
+
+
+@router.get("/{kind}.pdf")
+def pdf(
+    id: Id,
+    kind: Literal["report", "certificate"],
+    service: Serving,
+    key: Caller,
+    session: InSession,
+    ticket: Admitted,
+) -> Response:
+    kept = service.reports.open(key, id)
+    return pdf_download(session.request, ticket, kept, session.language, kind == "report")
 
 
 @router.post("/links")
@@ -121,5 +144,7 @@ def _page(
         }
     else:
         values["marked"] = ticket.run(marked_text, report, document, session.language)
-    values |= {"home": access.home, "may_edit": access.is_owner, "kept_until": kept.expires_at}
-    return session.page("report.html", 200, **values)
+    values |= {"home": access.home, "is_owner": access.is_owner, "kept_until": kept.expires_at}
+    response = session.page("report.html", 200, **values)
+    response.headers.update(report_policy(service))
+    return response

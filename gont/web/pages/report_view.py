@@ -1,18 +1,21 @@
 """What the report's template is given, whether for a page, a shared link or a file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from base.errors import GontError
 from documents.model import Document
+from gont.actions.classes import Pair
 from gont.actions.rights import Rights
-from gont.service.evidence import Hidden, Passage, evidence_of, source_named
+from gont.service.evidence import Hidden, Passage, evidence_of, passage_in, source_named
 from gont.service.model import CheckReport
-from gont.web.pages.marking import source_numbers
+from gont.web.pages.marking import flowing_text, source_numbers
 from indexer.contract import Index
 from search.report.edits import standing_edits
-from search.report.model import Block, Match, Report, Source, SourceId
+from search.report.model import Block, Edit, Match, Peer, Report, Source, SourceId
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +36,35 @@ def report_values(report: CheckReport, document: Document) -> dict[str, object]:
         "numbers": source_numbers(report),
         "first_places": {source: found[0].start for source, found in places.items() if found},
         "flags": Counter(flag.kind for flag in report.flags),
-        "decisions": [edit for edit in standing_edits(report) if edit not in report.idle_edits],
+        "decisions": listed_edits(report),
         "has_pages": bool(document.word_boxes),
     }
 
 
+def listed_edits(report: Report) -> list[Edit]:
+    """Those that have an effect."""
+    idle = {edit.id for edit in report.idle_edits}
+    return [edit for edit in standing_edits(report) if edit.id not in idle]
+
+
+def side_by_side(
+    pair: Pair, peers: Sequence[Peer], first: Document, second: Document
+) -> list[tuple[Passage, Passage]]:
+    """What two papers share, as each of them has it. `peers` are the first's."""
+    [peer] = (each for each in peers if each.position == pair.second)
+    ours, theirs = flowing_text(first), flowing_text(second)
+    return [
+        (
+            passage_in(ours, replace(match, source_start=match.start, source_end=match.end)),
+            passage_in(theirs, match),
+        )
+        for match in peer.passages
+    ]
+
+
 def beside(index: Index, rights: Rights, report: Report, name: str, start: int) -> Beside:
     source = source_named(report, name)
-    blocks = [block for block in report.blocks if block.source == source.id]
+    blocks = [b for b in (*report.blocks, *report.later_blocks) if b.source == source.id]
     candidates: list[Block | Match] = [*blocks, *source.matches]
     for place in candidates:
         if place.start == start:
@@ -67,6 +91,6 @@ def _besides(
 def _places(report: Report) -> dict[SourceId, list[Block | Match]]:
     """Each source's blocks or, if others are credited with all that it holds, its first match."""
     blocks: defaultdict[SourceId, list[Block | Match]] = defaultdict(list)
-    for block in report.blocks:
+    for block in (*report.blocks, *report.later_blocks):
         blocks[block.source].append(block)
     return {source.id: blocks[source.id] or [*source.matches[:1]] for source in report.sources}

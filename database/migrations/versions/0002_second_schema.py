@@ -1,0 +1,60 @@
+"""All changes since release 0.1.0."""
+
+import json
+
+import sqlalchemy as sa
+import zstandard
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    _labels_and_final_reports()
+    _news()
+
+
+def _labels_and_final_reports() -> None:
+    op.add_column("checks", sa.Column("external_id", sa.String(200)))
+    op.add_column("checks", sa.Column("group", sa.String(200)))
+    op.add_column(
+        "checks", sa.Column("has_final", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    for name in ("external_id", "group"):
+        op.create_index(f"ix_checks_api_key_{name}", "checks", ["api_key", name])
+    for name in ("cited", "own", "original", "final_at"):
+        op.add_column("reports", sa.Column(name, sa.Double))
+    op.add_column("reports", sa.Column("stored", sa.BigInteger))
+    op.create_index("ix_reports_stored", "reports", ["stored"])
+
+    connection = op.get_bind()
+    reports = sa.Table("reports", sa.MetaData(), autoload_with=connection)
+    for number in connection.scalars(
+        sa.select(reports.c.id).where(reports.c.error.is_(None))
+    ).all():
+        this = reports.c.id == number
+        packed = connection.execute(sa.select(reports.c.report).where(this)).scalar_one()
+        report = json.loads(zstandard.decompress(packed))
+        shares = {name: report[name] for name in ("cited", "own", "original")}
+        connection.execute(reports.update().where(this).values(**shares, stored=report["document"]))
+
+
+def _news() -> None:
+    op.create_table(
+        "news",
+        sa.Column("document", sa.BigInteger, autoincrement=False),
+        sa.Column("later", sa.BigInteger, autoincrement=False),
+        sa.Column("collection", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.PrimaryKeyConstraint("document", "later", name="pk_news"),
+    )
+    op.create_index("ix_news_at", "news", ["at"])
+    # A check may now have several webhooks.
+    op.add_column("webhooks", sa.Column("id", sa.String(80)))
+    op.execute("UPDATE webhooks SET id = check_id")
+    with op.batch_alter_table("webhooks") as webhooks:
+        webhooks.alter_column("id", nullable=False)
+        webhooks.drop_constraint("pk_webhooks", type_="primary")
+        webhooks.create_primary_key("pk_webhooks", ["id"])
+        webhooks.create_index("ix_webhooks_check_id", ["check_id"])
