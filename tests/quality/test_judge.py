@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from quality.genre.model import GENRES, unwantedness
 from quality.judge import DropReason
 from quality.lexicon import MODELS
 from quality.tokens import tokens_of
@@ -59,6 +60,14 @@ BROKEN = {
         " ".join(f"купить диплом недорого {word}" for word in RUSSIAN.split()[:60]),
         DropReason.KEYWORD_STUFFING,
     ),
+    "stuffing with ten words": (
+        shuffled("купить диплом недорого москва срочно заказать аттестат цена доставка вуз " * 9),
+        DropReason.KEYWORD_STUFFING,
+    ),
+    "a list of words": (
+        " ".join(dict.fromkeys(re.findall("[а-я]{4,}", RUSSIAN.lower()))),
+        DropReason.WORD_SALAD,
+    ),
     "Russian salad": (shuffled(RUSSIAN), DropReason.WORD_SALAD),
     "addresses": (
         "\n".join(f"site {n} https://example.org/pages/{n}/index.html" for n in range(60)),
@@ -109,14 +118,35 @@ def test_a_half_translated_page_is_not_judged_as_bad_english(language):
     assert (found.keep, found.genre) == (True, None)
 
 
-def test_a_longer_text_needs_more_evidence_to_be_dropped():
-    limits = [POLICY.most_unwanted("ru", length) for length in (2000, 12_000, 50_000, 10**7)]
-    assert limits[0] < limits[1] < limits[2] == limits[3] == POLICY.limits.max_unwanted_long
+def test_short_and_long_texts_need_more_evidence_to_be_dropped():
+    text = RUSSIAN * 40
+    details = [verdict(text[:length]).detail for length in (900, 2000, 16_000, 60_000)]
+    assert [detail.rpartition("limit ")[2] for detail in details] == [
+        "0.40",
+        "0.10",
+        "0.35",
+        "0.70",
+    ]
 
 
-def test_a_long_thesis_with_a_table_of_contents_is_kept():
-    contents = "".join(f"Глава {n} {'.' * 70} {n * 9}\n" for n in range(40))
+def test_a_thesis_with_a_long_table_of_contents_is_kept():
+    sentences = RUSSIAN.split(". ") * 2
+    contents = "".join(f"{one[:30]} {'.' * 200} {n * 9}\n" for n, one in enumerate(sentences))
+    assert verdict(contents).reason != DropReason.NOT_TEXT
     assert verdict(contents + RUSSIAN * 400).keep
+
+
+def test_a_long_text_is_not_judged_by_its_beginning_alone():
+    assert verdict(GOOD["en_chemistry"] * 20 + RUSSIAN * 40).language == "ru"
+
+
+def test_losing_a_paper_costs_more_than_losing_a_review():
+    def against_promotion(genre):
+        chances = np.array([0.5 * (one in (genre, Genre.PROMOTION)) for one in GENRES], np.float32)
+        return unwantedness(chances, POLICY.genres)
+
+    assert against_promotion(Genre.SCHOLARLY) == pytest.approx(1 / 4)
+    assert against_promotion(Genre.REVIEW) == pytest.approx(2 / 3)
 
 
 def test_a_policy_chooses_genres_and_languages():

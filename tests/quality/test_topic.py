@@ -77,7 +77,9 @@ def test_links_are_scored_by_anchor_and_address():
 
 def test_a_stored_model_scores_alike():
     model = learn_topic(EXAMPLES, ["катализ"], ["футбол"], [GOOD["ru_law"]])
-    assert score(TopicModel.from_bytes(model.to_bytes()), PAPER) == score(model, PAPER)
+    stored = TopicModel.from_bytes(model.to_bytes())
+    for text in (PAPER, GOOD["ru_law"], f"{PAPER} футбол"):
+        assert score(stored, text) == score(model, text)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
