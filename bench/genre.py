@@ -15,13 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from bench import corpus
 from bench.corpus import records
+from bench.genre_pages import MADE_FROM_THESE_SETS, read_pages, report_pages
 from documents.model import Document
 from documents.text.tokeniser import split_words
 from quality.genre.features import LANGUAGES
 from quality.genre.model import GENRES, probabilities, unwantedness
 from quality.judge import Policy, judge
 from settings.quality import Genre, QualitySettings
-from training.genre import Training
+from training.fluency import PairCounts
+from training.genre import FOLDS, Training, features_of_all
 from training.sets import HANDBOOK, PAGE_TYPES, examples, main_text
 
 LIMITS = QualitySettings()
@@ -30,7 +32,7 @@ RULES_ONLY = dataclasses.replace(POLICY, genres=frozenset(Genre))
 GOOD = (Genre.SCHOLARLY, Genre.REFERENCE, Genre.LEGAL)
 JUNK = (Genre.PROMOTION, Genre.NON_TEXT)
 LONG_ENOUGH, LEAST_KEPT = 1000, 0.96
-UNSEEN_SETS = ("handbook", "news", "ru-papers", "en-papers", "zh-papers", "ru-official", "essays")
+UNSEEN_SETS = ("handbook", "ru-papers", "en-papers", "zh-papers", "ru-official", "essays")
 MANUALS = ("/usr/share/doc/postgresql-doc-15/html", "/usr/share/doc/python3.11/html/library")
 SAMPLED = 150
 
@@ -60,10 +62,14 @@ class Verdicts:
         return np.mean(self.unwanted(logits, rows) <= self.limits[rows])
 
 
-def report_ftd(verdicts, logits):
+def report_ftd(verdicts, logits, folds):
     print("FTD, cross-validated")
-    for name in ("ftd-ru", "ftd-en", "ftd-ru-hard"):
-        rows = (verdicts.sources == name) & (verdicts.genres != "")
+    sets = {name: verdicts.sources == name for name in ("ftd-ru", "ftd-ru-hard", "ftd-en")}
+    # Choose weights and data on the first half only.
+    sets["ftd-en, the half for tuning"] = sets["ftd-en"] & (folds < FOLDS // 2)
+    sets["ftd-en, the other half"] = sets["ftd-en"] & (folds >= FOLDS // 2)
+    for name, members in sets.items():
+        rows = members & (verdicts.genres != "")
         true = verdicts.genres[rows]
         # FTD has no label for chatter, and calls a listing non-text.
         named = np.array(GENRES)[logits[rows].argmax(1)]
@@ -95,7 +101,7 @@ def report_sets(verdicts, logits, logits_without):
     for kind in PAGE_TYPES:
         rows = verdicts.sources == f"pages-{kind}"
         print(f"  page-types, {kind}: {verdicts.kept(logits[rows], rows):.0%} of {rows.sum()}")
-    for name in ("core-zh", "core-en", "ftd-en", "ftd-ru", "link-lists", "salads"):
+    for name in ("core-zh", "core-en", "ftd-en", "ftd-ru", "pan", "link-lists", "salads"):
         whole = verdicts.sources == name
         shares = [
             f"{genre} {verdicts.kept(logits[rows], rows):.0%} of {rows.sum()}"
@@ -146,9 +152,13 @@ def main():
         report_speed()
     texts = examples()
     report_untrained({one.group for one in texts})
-    training, verdicts = Training(texts), Verdicts(texts)
+    features = features_of_all(texts, PairCounts(texts))
+    rest = [row for row, one in enumerate(texts) if one.source not in MADE_FROM_THESE_SETS]
+    unseen = Training([texts[row] for row in rest], [features[row] for row in rest]).model()
+    report_pages(read_pages(), unseen, POLICY)
+    training, verdicts = Training(texts, features), Verdicts(texts)
     logits = training.cross_validated_logits()
-    report_ftd(verdicts, logits)
+    report_ftd(verdicts, logits, training.folds)
     report_sets(verdicts, logits, training.logits_without)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from documents.model import Document
 from documents.text.words import Words
 from quality.genre.context import SiteHistory, described, shifts
-from quality.genre.features import LANGUAGES, Floats, features_of
+from quality.genre.features import LANGUAGES, features_of
 from quality.genre.fluency import word_pairs
 from quality.genre.model import (
     GENRES,
@@ -80,10 +80,14 @@ def judge(
     score = policy.topic.score(words) if policy.topic else None
     chances, looks_good = None, None
     if language in LANGUAGES:
-        logits = _genre_logits(sample, language, policy)
+        signs = signs and signs.with_text(document.text, language)
+        logits, point = genre_model().logits(features_of(sample, language), language)
+        taught = policy.retrained.pull(point) if policy.retrained else None
         limit = policy.most_unwanted(language, words.length)
-        alone = unwantedness(probabilities(logits + shifts(signs, None)), _NOT_JUNK)
-        chances, looks_good = probabilities(logits + shifts(signs, site)), bool(alone <= limit)
+        chances = probabilities(logits + shifts(signs, None, taught))
+        looks_good = bool(unwantedness(chances, _NOT_JUNK) <= limit)
+        if site and site.trust:
+            chances = probabilities(logits + shifts(signs, site, taught))
     genre = None if chances is None else GENRES[chances.argmax()]
 
     def verdict(reason: DropReason, detail: str, named: Genre | None = None) -> QualityVerdict:
@@ -143,11 +147,6 @@ _VOTES = {
     DropReason.KEPT_BY_CURATOR: True,
     DropReason.DROPPED_BY_CURATOR: False,
 }
-
-
-def _genre_logits(sample: Sample, language: str, policy: Policy) -> Floats:
-    logits, point = genre_model().logits(features_of(sample, language), language)
-    return logits + policy.retrained.pull(point) if policy.retrained else logits
 
 
 def _junk(

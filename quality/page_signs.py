@@ -1,11 +1,15 @@
 """What a page's markup says of its genre, which its main text no longer shows."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
+
+# In characters. Chinese says the same in fewer of them.
+_FULL_PARAGRAPH, _LONG_READ, _MOST_TEXT = 200, 6000, 30_000
+_HAN_SCALE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,16 @@ class PageSigns:
     """It declares a discussion, or a forum engine made it."""
     listing: bool = False
     """It declares itself a collection of other pages."""
+    prose: bool = False
+    """Most of its main text is full paragraphs. `with_text` sets this sign and the next."""
+    long_read: bool = False
+    """Those paragraphs would fill two printed pages or more."""
+
+    def with_text(self, main_text: str, language: str) -> "PageSigns":
+        scale = _HAN_SCALE if language == "zh" else 1
+        lines = list(map(len, main_text[:_MOST_TEXT].split("\n")))
+        full = sum(size for size in lines if size >= _FULL_PARAGRAPH * scale)
+        return replace(self, prose=2 * full > sum(lines), long_read=full >= _LONG_READ * scale)
 
     def names(self) -> list[str]:
         return [field.name for field in fields(self) if getattr(self, field.name)]
@@ -69,6 +83,7 @@ _MONTH = (
 _DATELINE = re.compile(
     r"20\d\d ?[-/.年] ?\d\d? ?[-/.月] ?\d|\b\d\d?[./-]\d\d?[./-](?:20)?\d\d\b"
     rf"|\b\d\d?(?:st|nd|rd|th)? {_MONTH},? (?:20)?\d\d|\b{_MONTH} \d\d?(?:st|nd|rd|th)?,? 20\d\d"
+    r"|(?:сегодня|вчера|today|yesterday),? (?:в |at )?\d\d?:\d\d"
     r"|\n(?:written by|автор:|作者[:：]|来源[:：]|來源[:：])"
 ).search
 _ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
@@ -82,6 +97,10 @@ _LONGEST_DATELINE = 120
 def page_signs(tree: HtmlElement) -> PageSigns:
     """The signs of a whole page. The tree is left as it is."""
     signs = {*_declared(tree), *_in_meta_tags(tree)}
+    body = tree.find("body")
+    # WordPress says it nowhere else.
+    if body is not None and "single-post" in body.get("class", "").split():
+        signs.add("article")
     if _has_cart(tree):
         signs.add("cart")
     if "dateline" not in signs and _shows_dateline(tree):

@@ -109,8 +109,7 @@ def _top_ten(sample: Sample, language: str) -> float:
 
 def _share_of_commonest(sample: Sample, count: int, among: int) -> float:
     """What is added to `among` keeps a short text from looking stuffed with its own subject."""
-    counts = np.sort(np.unique(sample.content_words, return_counts=True)[1])
-    return float(counts[-count:].sum() / (among + 5 * count))
+    return float(sample.repeats[-count:].sum() / (among + 5 * count))
 
 
 def _dangling(sample: Sample, language: str) -> float | None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from documents.text.words import Words
 from quality import markers
-from quality.tokens import Hashes, Tokens, hashes_of, is_among, tokens_of
+from quality.tokens import Hashes, Tokens, hashes_of, is_among, tally, tokens_of
 
 PIECES = 6
 PIECE_CHARACTERS = 1500
@@ -21,6 +21,8 @@ class Sample:
     text: str
     tokens: Tokens
     content_words: Hashes
+    repeats: NDArray[np.intp]
+    """How often each distinct content word occurs, the commonest last."""
     sentences: NDArray[np.int64]
     """The number of each content word's sentence."""
     leading: int
@@ -42,4 +44,6 @@ def take_sample(text: str, words: Words) -> Sample:
     tokens = tokens_of(joined)
     led = tokens.hashes[1:][is_among(tokens.hashes[:-1], _LEADING_WORDS)]
     dangling = int(np.count_nonzero(is_among(led, _NEVER_LED)))
-    return Sample(joined, tokens, words.hashes[chosen], sentences, len(led), dangling)
+    content_words = words.hashes[chosen]
+    repeats = np.sort(tally(content_words)[1])
+    return Sample(joined, tokens, content_words, repeats, sentences, len(led), dangling)

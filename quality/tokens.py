@@ -90,6 +90,15 @@ def is_among(hashes: Hashes, in_order: Hashes) -> NDArray[np.bool_]:
     return found
 
 
+def tally(hashes: Hashes) -> tuple[Hashes, NDArray[np.intp]]:
+    """The distinct hashes in order, and their counts. `np.unique` takes half as long again."""
+    in_order = np.sort(hashes)
+    is_edge = np.ones(len(hashes) + 1, np.bool_)
+    is_edge[1:-1] = in_order[1:] != in_order[:-1]
+    edges = is_edge.nonzero()[0]
+    return in_order[edges[:-1]], edges[1:] - edges[:-1]
+
+
 def hashes_of(words: str) -> Hashes:
     """In order."""
     return np.unique(tokens_of(words).hashes)

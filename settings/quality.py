@@ -68,10 +68,10 @@ class QualitySettings(Section):
     report full of tables 0.4."""
 
     max_top_three: float = Field(default=0.4, gt=0, le=1)
-    """Share of all words that the three commonest keywords make. Prose seldom passes 0.25."""
+    """Share of all words that the three commonest content words make. Prose stays under 0.25."""
 
     max_top_ten: float = Field(default=0.7, gt=0, le=1)
-    """Share of all keywords that the ten commonest make. Prose seldom passes 0.4."""
+    """Share of all content words that the ten commonest make. Prose seldom passes 0.4."""
 
     max_dangling: float = Field(default=0.16, gt=0, le=1)
     """Share of articles and prepositions that no noun phrase follows. Prose has about 0.01, and

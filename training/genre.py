@@ -1,5 +1,10 @@
-"""Train the genre model: `python -m training.genre`."""
+"""Train the genre model: `python -m training.genre`.
 
+The fluency table and the points' scales stay as shipped, so that users' retrainings stay in effect.
+`--new-space` makes them anew; change `quality.genre.model.POINT_SPACE` with it.
+"""
+
+import argparse
 import dataclasses
 import zlib
 
@@ -17,11 +22,12 @@ from quality.genre.model import (
     SHARPNESS,
     GenreModel,
     Neighbours,
+    genre_model,
     to_points,
 )
 from quality.lexicon import lexicon
 from quality.sample import take_sample
-from training.fluency import count_pairs
+from training.fluency import PairCounts
 from training.sets import PAGE_TYPES, examples
 
 FOLDS = 10
@@ -30,18 +36,27 @@ FLUENCY_EMPHASIS = 1.6
 PROFILE_EMPHASIS, BIAS_EMPHASIS = 0.9, 0.1
 # FTD defines the genres; the other sets only approximate them, and some are large.
 SOURCE_WEIGHTS = {
-    "ftd-en": 1, "ftd-ru": 1, "ftd-ru-hard": 0.5, "core-zh": 0.5, "written": 0.7, "openings": 0.3,
+    "ftd-en": 2, "ftd-ru": 1, "ftd-ru-hard": 0.5, "core-zh": 0.5, "written": 0.7, "openings": 0.3,
+    "core-en": 0.1, "pan": 0.05,
     **{f"pages-{kind}": 0.2 for kind in PAGE_TYPES}, "pages-article": 0.6,
 }  # fmt: skip
 OTHER_WEIGHT = 0.12
 WEIGHT_LEVELS = 40
 
 
+def features_of_all(texts, counts):
+    samples = (take_sample(one.text, split_words(one.text)) for one in texts)
+    return [
+        features_of(sample, one.language, counts.table_for(one))
+        for sample, one in zip(samples, texts, strict=True)
+    ]
+
+
 class Training:
     """One solved regression, which gives the model and its cross-validated answers alike."""
 
-    def __init__(self, texts):
-        self.texts = texts
+    def __init__(self, texts, features, new_space=False):
+        self.texts, self.features = texts, features
         self.folds = np.array([zlib.crc32(one.group.encode()) % FOLDS for one in texts])
         self.targets = np.array(
             [[(genre in one.genres) / len(one.genres) for genre in GENRES] for one in texts], "f4"
@@ -49,10 +64,13 @@ class Training:
         languages = np.array([one.language for one in texts])
         self.rows = [np.flatnonzero(languages == language) for language in LANGUAGES]
         self.importance = self._importance()
-        self.features = [
-            features_of(take_sample(one.text, split_words(one.text)), one.language) for one in texts
-        ]
-        self._place_points()
+        profiles = np.array([one.profile for one in features])
+        if new_space:
+            self._fit_scales(profiles)
+        else:
+            self.centres, self.spreads = genre_model().centres, genre_model().spreads
+        which = [LANGUAGES.index(language) for language in languages]
+        self.points = to_points(profiles, self.centres[which], self.spreads[which])
         self.rarities = np.array([self._rarities(rows) for rows in self.rows])
         self._solve()
 
@@ -107,11 +125,9 @@ class Training:
             importance[rows] *= rarity / rarity.mean()
         return importance
 
-    def _place_points(self):
+    def _fit_scales(self, profiles):
         """Each language is centred on an even mix of genres, whatever mix its sets hold."""
-        profiles = np.array([features.profile for features in self.features])
         style_size = profiles.shape[1] - lexicon().meanings.shape[1]
-        self.points = np.empty_like(profiles)
         self.centres, self.spreads = np.ones((2, len(LANGUAGES), profiles.shape[1]), np.float32)
         for which, rows in enumerate(self.rows):
             even = self.targets[rows] @ (1 / (self.targets[rows].sum(0) + 15))
@@ -119,7 +135,6 @@ class Training:
             deviation = np.sqrt(np.average((profiles[rows] - centre) ** 2, 0, even)) + 1e-3
             self.spreads[which, :style_size] = deviation[:style_size] * style_size**0.5
             self.spreads[which, style_size - len(USUAL) : style_size] /= FLUENCY_EMPHASIS
-            self.points[rows] = to_points(profiles[rows], self.centres[which], self.spreads[which])
 
     def _rarities(self, rows):
         buckets = np.concatenate([self.features[row].buckets for row in rows])
@@ -157,7 +172,12 @@ class Training:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--new-space", action="store_true")
+    new_space = parser.parse_args().new_space
     texts = examples()
-    pairs = count_pairs(left_out={one.group for one in texts})
-    np.savez_compressed(FLUENCY_FILE, **dataclasses.asdict(pairs))
-    np.savez_compressed(GENRE_FILE, **dataclasses.asdict(Training(texts).model()))
+    counts = PairCounts(texts)
+    training = Training(texts, features_of_all(texts, counts), new_space)
+    if new_space:
+        np.savez_compressed(FLUENCY_FILE, **dataclasses.asdict(counts.table))
+    np.savez_compressed(GENRE_FILE, **dataclasses.asdict(training.model()))

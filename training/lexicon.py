@@ -29,7 +29,7 @@ TRANSLATIONS = 8
 
 
 def common_words(language):
-    """The keywords in most texts: their hashes, spellings, and the share of texts with each."""
+    """The commonest content words: their hashes, spellings, and the share of texts with each."""
     texts = [record["text"] for name in BACKGROUND[language].split() for record in records(name)]
     holders, spellings = Counter(), {}
     for text in texts:

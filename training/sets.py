@@ -2,6 +2,7 @@
 
 import random
 import re
+import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from settings.quality import Genre
 
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html")
 WRITTEN = Path(__file__).with_name("written")
+PAN_LABELS = Path(__file__).with_name("labels") / "pan.toml"
 
 FTD = {
     "A1": Genre.OPINION, "A4": Genre.LITERARY, "A7": Genre.INSTRUCTION, "A8": Genre.NEWS,
@@ -79,6 +81,7 @@ def examples():
         *_link_lists(chance),
         *_headlines(chance),
         *_salads(real, chance),
+        *_pan(),
     ]
 
 
@@ -97,6 +100,14 @@ def _core():
             genres = genres or CORE_WITHOUT_SUBTYPE.get(record["label"], ())
             if 1 <= len(genres) <= (1 if name == "core-zh-translated" else 2):
                 yield Example(name, record["id"], language, tuple(sorted(genres)), record["text"])
+
+
+def _pan():
+    texts = {record["id"]: record["text"] for record in records("reuse/pan13-train-texts")}
+    for names, numbers in tomllib.loads(PAN_LABELS.read_text("utf-8")).items():
+        for number in numbers:
+            name = f"source-document{number:05}.txt"
+            yield Example("pan", name, "en", tuple(map(Genre, names.split())), texts[name])
 
 
 def _single_genre_sets(chance):
@@ -124,7 +135,14 @@ def _pages():
             yield Example(f"pages-{kind}", site, "en", PAGE_TYPES[kind], text)
     for record in records("pages/news"):
         if len(record["text"]) > 300 and (record["language"] != "en" or len(record["text"]) > 3000):
-            yield Example("news", _site(record), record["language"], (Genre.NEWS,), record["text"])
+            yield Example(
+                "news", site_of_news(record), record["language"], (Genre.NEWS,), record["text"]
+            )
+        # As a crawl reads it, with the menus and teasers that are left in.
+        if (language := record["language"]) != "en":
+            text = main_text(record["html"].encode())
+            if len(text) > 1.2 * len(record["text"]) and detect_language(text) == language:
+                yield Example("news-pages", site_of_news(record), language, (Genre.NEWS,), text)
     for folder in ("ru-RU", "en-US", "zh-CN"):
         for file in sorted((HANDBOOK / folder).glob("sect.*.html")):
             text = main_text(file.read_bytes())
@@ -149,7 +167,7 @@ def _essays(chance):
             yield Example("essays", record["id"], "ru", genres, record["text"])
 
 
-def _site(news_page):
+def site_of_news(news_page):
     return news_page["id"].split("_")[1]
 
 
@@ -170,7 +188,7 @@ def _openings(real):
 
 def _link_lists(chance):
     """The links of a news page, one page a site: menus and headlines."""
-    for site, record in {_site(record): record for record in records("pages/news")}.items():
+    for site, record in {site_of_news(record): record for record in records("pages/news")}.items():
         page = parse_html(record["html"].encode())
         shortest = chance.choice((1, 1, 12))
         anchors = (link.text_content().strip() for link in page.iter("a"))

@@ -18,7 +18,7 @@ from training.lexicon import common_words
 SETS = {"text/ru-papers": 4, "text/en-news": 2, "text/zh-papers": 1}
 """With the number of rounds of made-up topics: Russian comes first."""
 HEADER = 60
-"""Keywords skipped at the start of each text: a set's papers share their form."""
+"""Content words skipped at the start of each text: a set's papers share their form."""
 
 
 class Refitting:

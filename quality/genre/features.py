@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from documents.text.normal_forms import normal_form
 from documents.text.word_codes import keyword_hash
 from quality import markers
-from quality.genre.fluency import word_pairs
+from quality.genre.fluency import WordPairs, word_pairs
 from quality.lexicon import lexicon, unit
 from quality.sample import Sample
-from quality.tokens import MULTIPLIER, Hashes, Tokens, WordLists, hashes_of, mixed
+from quality.tokens import MULTIPLIER, Hashes, Tokens, WordLists, hashes_of, mixed, tally
 
 LANGUAGES = ("ru", "en", "zh")
 
@@ -42,7 +42,8 @@ class Features:
         return np.concatenate([unit(part) * by for part, by in zip(blocks, _EMPHASES, strict=True)])
 
 
-def features_of(sample: Sample, language: str) -> Features:
+def features_of(sample: Sample, language: str, pairs: WordPairs | None = None) -> Features:
+    """`pairs` stands in for the shipped fluency table."""
     tokens = sample.tokens
     blocks = (
         _grams(tokens.letters, (1, 2) if language == "zh" else (3, 4)),
@@ -54,18 +55,17 @@ def features_of(sample: Sample, language: str) -> Features:
         (hashes >> 32 - bits) + start
         for hashes, bits, start in zip(blocks, _BITS, _BLOCK_STARTS, strict=False)
     ]
-    counts = np.bincount(np.concatenate(hashed))
-    buckets = np.flatnonzero(counts > 0)
+    buckets, counts = tally(np.concatenate(hashed))
     rows = lexicon().rows(sample.content_words)
     vectors = lexicon().meanings.take(rows, axis=0).astype(np.float32)
     profile = (
         _rates(sample),
         _shape(sample),
         _flow(sample, rows, vectors),
-        word_pairs().strangeness(tokens, LANGUAGES.index(language)),
+        (pairs or word_pairs()).strangeness(tokens, LANGUAGES.index(language)),
         unit(vectors.sum(0)),
     )
-    return Features(buckets, counts[buckets], np.concatenate(profile, dtype=np.float32))
+    return Features(buckets.astype(np.intp), counts, np.concatenate(profile, dtype=np.float32))
 
 
 def _grams(units: Hashes, sizes: tuple[int, ...]) -> Hashes:

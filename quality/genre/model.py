@@ -62,8 +62,9 @@ class GenreModel:
 
     @functools.cached_property
     def _neighbours(self) -> "Neighbours":
-        points = self.points.astype(np.float32) * POINT_STEP
-        return Neighbours(points, self.point_weights.astype(np.float32), SHARPNESS)
+        # Stored column by column, these multiply faster by one point.
+        points = self.points.astype(np.float32, order="F") * POINT_STEP
+        return Neighbours(points, self.point_weights.astype(np.float32, order="F"), SHARPNESS)
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ def probabilities(logits: Floats) -> Floats:
     return shares
 
 
+@functools.lru_cache(256)
 def mask_of(genres: frozenset[Genre]) -> NDArray[np.bool_]:
     return np.array([genre in genres for genre in GENRES])
 

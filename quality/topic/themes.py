@@ -44,7 +44,7 @@ class Theme:
     """Its share in each field, then in each family."""
     meaning: Floats
     size: int
-    """The number of keywords it was drawn from."""
+    """The number of content words it was drawn from."""
 
     def weights_of(self, terms: NDArray[np.uint32]) -> Floats:
         if not len(self.terms):
@@ -84,8 +84,8 @@ class Theme:
         return cls(np.array(lists[0], np.uint32), weights, subject, meaning, lists[4])
 
 
-def theme_of(keywords: NDArray[np.uint32]) -> Theme:
-    terms, counts = np.unique(keywords, return_counts=True)
+def theme_of(content_words: NDArray[np.uint32]) -> Theme:
+    terms, counts = np.unique(content_words, return_counts=True)
     known = lexicon()
     rows = known.rows(terms)
     weights = unit((1 + np.log(counts, dtype=np.float32)) * importance(rows))
@@ -93,7 +93,7 @@ def theme_of(keywords: NDArray[np.uint32]) -> Theme:
     # Squared, because every text has a faint likeness to many fields.
     subject = np.maximum(fields, 0) ** 2 @ _WITH_FAMILIES
     meaning = weights @ known.meanings[rows].astype(np.float32)
-    return Theme(terms, weights, unit(subject), unit(meaning), len(keywords))
+    return Theme(terms, weights, unit(subject), unit(meaning), len(content_words))
 
 
 def importance(rows: NDArray[np.intp]) -> Floats:

@@ -1,8 +1,12 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from crawler.topics import corrections
+from quality.genre.model import Neighbours
 from quality.genre.retraining import retrain
 from quality.judge import DropReason
 from quality.verdict import Correction
@@ -61,6 +65,16 @@ def test_a_retrained_model_is_scored_first_and_takes_effect_when_applied(gont, s
     )
     gont.run("retrain", "--undo")
     assert reason(ANOTHER_SHOP) == DropReason.GENRE
+
+
+def test_a_retraining_made_by_the_first_release_still_teaches():
+    """There, `SHOP` was corrected to a reference text."""
+    with np.load(Path(__file__).with_name("retraining-0.1.0.npz")) as arrays:
+        stored = Neighbours(arrays["points"], arrays["weights"], float(arrays["sharpness"]))
+    policy = replace(POLICY, retrained=stored)
+    assert not verdict(ANOTHER_SHOP).keep
+    assert verdict(ANOTHER_SHOP, policy).keep
+    assert not verdict(JUNK["ru_forum"], policy).keep
 
 
 def test_an_overruled_page_is_fetched_again_and_added(tmp_path):
