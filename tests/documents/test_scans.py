@@ -134,6 +134,15 @@ def test_a_picture_without_text_and_an_icon_leave_a_report_complete():
         assert (document.text, document.unread_parts) == (PADDING, ())
 
 
+def test_a_repeated_picture_counts_once():
+    def draw(canvas):
+        SCAN(canvas)
+        write(canvas, PADDING, 400)
+
+    assert read(drawn(draw, draw, draw), ocr_languages="").unread_pages == (1,)
+    assert len(read(page_with(files.screenshot(TEXT)) * 3, ocr_languages="").unread_parts) == 1
+
+
 def test_text_pasted_as_a_metafile_is_read_from_its_records():
     record = struct.pack("<II32xiIII20x", 84, 76 + 2 * len(TEXT), 0, len(TEXT), 76, 0)
     metafile = struct.pack("<II32x4s44x", 1, 88, b" EMF") + record + TEXT.encode("utf-16-le")

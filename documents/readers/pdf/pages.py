@@ -52,7 +52,8 @@ def _with_pictures(
     """The typed lines, and between them what the page shows without them."""
     render = functools.partial(draw, page, without=painting.texts)
     is_scan = painting.picture_share > _WHOLE_PAGE and len(_text(lines)) <= _CAPTION
-    if not is_scan and not ocr.may_hold_text(render(ocr.PIXELS // 2)):
+    sketch = render(ocr.PIXELS // 2)
+    if scans.is_repeated(sketch) or not (is_scan or ocr.may_hold_text(sketch)):
         return Page(lines)
     seen = scans.recognise(render)
     if not seen or not is_prose(_text(seen)):

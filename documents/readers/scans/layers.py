@@ -26,7 +26,14 @@ class Scans:
     def __init__(self, settings: ReadingSettings) -> None:
         self.recogniser = ocr.Recogniser(settings)
         self._is_trusted, self._agreements = settings.trusted, list[bool]()
+        self._pictures: set[int] = set()
         self._has_ocr = bool(settings.ocr_languages) and not ocr.advice(settings.ocr_languages)
+
+    def is_repeated(self, picture: Image.Image) -> bool:
+        """Such as the background of slides, with its logos. It is read once."""
+        is_known = (key := hash(picture.tobytes())) in self._pictures
+        self._pictures.add(key)
+        return is_known
 
     def recognise(self, render: Render) -> list[Line] | None:
         """None if the page could not be read."""

@@ -34,7 +34,7 @@ class Pictures:
     def __init__(self, builder: TextBuilder, settings: ReadingSettings) -> None:
         self._builder, self._settings = builder, settings
         self._recogniser: Recogniser | None = None
-        self._readings: dict[object, _Reading | None] = {}
+        self._seen: set[object] = set()
 
     def add(
         self, data: bytes, points: float | None = None, crop: tuple[float, ...] = _UNCROPPED
@@ -42,9 +42,11 @@ class Pictures:
         """`points` is its width on the page. `crop` is the shares cut off, from left clockwise."""
         if points is not None and points < _NARROWEST_POINTS:
             return
-        if (key := (hash(data), crop)) not in self._readings:
-            self._readings[key] = self._read(data, crop)
-        builder, reading = self._builder, self._readings[key]
+        # A picture that comes again is a logo, and is no more text than a running head is.
+        if (key := (hash(data), crop, points)) in self._seen:
+            return
+        self._seen.add(key)
+        builder, reading = self._builder, self._read(data, crop)
         if reading is None:
             builder.mark_unread_picture()
         elif points and reading.line_height * points < TINY_POINTS:
