@@ -2,9 +2,10 @@
 PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
 	&& echo $$p && break; done)
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 PACKAGES := base crawler database documents gont indexer quality search settings
-READY := .venv/.ready
+READY := $(VENV)/.ready
 
 .PHONY: install demo test test-cluster lint bench lock migration
 
@@ -12,7 +13,7 @@ install: $(READY)
 
 $(READY): pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "Gont needs Python 3.11 or 3.12: make PYTHON=/path/to/it"; exit 1; }
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
 	$(BIN)/python -m compileall -q $(PACKAGES)
@@ -22,7 +23,7 @@ demo: $(READY)
 	$(BIN)/gont demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/cluster
+	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/cluster $(TESTS)
 
 test-cluster: $(READY)
 	tests/cluster/install-servers.sh .cluster

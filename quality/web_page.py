@@ -14,10 +14,16 @@ class WebPage(Document):
     signs: PageSigns = field(default_factory=PageSigns)
 
 
-def read_with_signs(name: str, data: bytes, settings: ReadingSettings, main_only: bool) -> Document:
+def read_with_signs(
+    name: str,
+    data: bytes,
+    settings: ReadingSettings,
+    main_only: bool,
+    content_type: str | None = None,
+) -> Document:
     """Like `read_document`, but HTML gives a `WebPage`."""
-    document = read_document(name, data, settings, main_only)
+    document = read_document(name, data, settings, main_only, content_type)
     if sniff(data) is not Format.HTML:
         return document
     parts = {part.name: getattr(document, part.name) for part in fields(document)}
-    return WebPage(**parts, signs=page_signs(parse_html(data)))
+    return WebPage(**parts, signs=page_signs(parse_html(data, content_type)))

@@ -166,6 +166,11 @@ def test_a_warc_answer_is_unpacked_within_the_limit(upload, coding, pack):
     assert outcomes(upload(data, max_bytes=2000)) == [("http://a.test/", "too_large")]
 
 
+def test_a_warc_answer_is_decoded_by_its_header(upload):
+    answer = ("http://a.test/", "200 OK", "text/html; charset=koi8-r", "<p>ДА".encode("koi8-r"))
+    assert outcomes(upload(files.warc([answer], False))) == [("http://a.test/", "ДА")]
+
+
 def test_a_page_that_its_crawler_truncated_is_not_taken_for_whole(upload):
     answer = ("http://a.test/", "200 OK", "text/html", files.page(PARAGRAPHS))
     data = files.warc([answer], False, **{"WARC-Truncated": "length"})

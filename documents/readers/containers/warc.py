@@ -76,5 +76,5 @@ def read_page(
         # Some crawlers store the unpacked page under the header that it came with.
         if error.code != "damaged" or sniff(body) not in (Format.HTML, Format.PDF):
             raise
-    document = read(url, body, settings, main_only=True)
+    document = read(url, body, settings, main_only=True, content_type=content_type)
     return dataclasses.replace(document, url=url)
