@@ -1,5 +1,6 @@
 """When two URLs name one page. The index files places under these keys: see its format."""
 
+import functools
 import re
 import unicodedata
 from urllib.parse import unquote
@@ -10,6 +11,7 @@ _USUAL_PORT = re.compile(r"\.?(:80|:443)?$")
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|yclid|ysclid)=.*|", re.I)
 
 
+@functools.lru_cache(1024)
 def url_key(url: str) -> str:
     """The URL as a browser shows it: without scheme and `www.`, and with its letters decoded.
 

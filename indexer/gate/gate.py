@@ -222,12 +222,10 @@ class Gate:
     def _has_other_figures(self, submission: Submission, holders: Iterable[int]) -> bool:
         if not has_table(text := unpack_text(submission.text)):
             return False
-        records = [self._holdings.record(number) for number in holders]
         if self._collection.keeps_text:
-            held = "\n".join(unpack_text(each.text) for each in records if each.text)
-            return has_other_table(text, held)
+            return has_other_table(text, [self._holdings.numbers(each) for each in holders])
         # Stored words have a trace of the numbers between them, but not the numbers.
-        return all(getattr(each.entry, "words", None) != submission.words for each in records)
+        return all(self._holdings.document_entry(n).words != submission.words for n in holders)
 
     def _candidates(self, filed: Filing, positions: I64, numbers: I64) -> I64:
         """Documents that may hold enough of the shingles: by the probes, if those can tell."""

@@ -5,17 +5,20 @@ from dataclasses import dataclass, field
 
 from indexer.contract import Place
 from indexer.fingerprints.hashes import shingles
+from indexer.gate.figures import number_pairs
 from indexer.gate.overlap import ShingleTable
 from indexer.log import log
 from indexer.log.entries import DocumentEntry, Entry, Head, PlaceMark, Withdrawal
 from indexer.log.log import Record
 from indexer.log.records import unpack_words
+from indexer.log.texts import unpack_text
 from indexer.places import Places, apply_mark, keyed
 from indexer.postings.derive import Filing, filing
 from indexer.queries import Reader
 
 _MOST_KEYWORDS = 4_000_000
 """In shingle tables, at 24 bytes each."""
+_KEYWORDS_A_PAIR = 8
 _MOST_DOCUMENTS = 2000
 
 
@@ -37,7 +40,9 @@ class Memory:
     supplements: dict[int, dict[int, int]] = field(default_factory=dict)
     """For each family: from a shingle to the last supplement that has it."""
     tables: dict[int, ShingleTable] = field(default_factory=dict)
-    keywords: int = 0
+    numbers: dict[int, set[tuple[str, str]]] = field(default_factory=dict)
+    size: int = 0
+    """Of those two, roughly in keywords."""
 
 
 class Holdings:
@@ -59,11 +64,6 @@ class Holdings:
         stored = log.read_entries(self._reader.store, [n for n in ordered if n <= committed])
         staged = [self.staged[n - committed - 1].entry for n in ordered if n > committed]
         return dict(zip(ordered, stored + staged, strict=True))
-
-    def record(self, number: int) -> Record:
-        if number > self.head.version:
-            return self.staged[number - self.head.version - 1]
-        return log.read_records(self._reader.store, [number])[0]
 
     def document(self, number: int) -> Held:
         if number not in self._memory.documents:
@@ -92,12 +92,22 @@ class Holdings:
     def table(self, number: int) -> ShingleTable:
         memory = self._memory
         if number not in memory.tables:
-            if memory.keywords > _MOST_KEYWORDS:
-                memory.tables, memory.keywords = {}, 0
             words = unpack_words(self.document_entry(number).words)
+            self._make_room(len(words.hashes))
             memory.tables[number] = ShingleTable.of(words)
-            memory.keywords += len(words.hashes)
         return memory.tables[number]
+
+    def numbers(self, number: int) -> set[tuple[str, str]]:
+        """The `number_pairs` of its text."""
+        if number not in self._memory.numbers:
+            if number > self.head.version:
+                text = self.staged[number - self.head.version - 1].text
+            else:
+                text = log.read_records(self._reader.store, [number])[0].text
+            pairs = number_pairs(unpack_text(text) if text else "")
+            self._make_room(_KEYWORDS_A_PAIR * len(pairs) + 1)
+            self._memory.numbers[number] = pairs
+        return self._memory.numbers[number]
 
     def supplements(self, family: int) -> dict[int, int]:
         if family not in self._memory.supplements:
@@ -122,3 +132,9 @@ class Holdings:
         self.staged.append(record)
         self.postings.append(filed)
         return number
+
+    def _make_room(self, size: int) -> None:
+        memory = self._memory
+        if memory.size > _MOST_KEYWORDS:
+            memory.tables, memory.numbers, memory.size = {}, {}, 0
+        memory.size += size
