@@ -9,14 +9,15 @@ import json
 import re
 import unicodedata
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 from documents.text import letters
 
-_STRETCH = 1000
-"""Characters that are judged together: about half a page."""
-_MUCH = 0.4
-"""The share of a stretch that must be noise for the stretch to be garbled."""
+_STRETCH, _PARAGRAPH = 1000, 200
+"""Characters that are judged together: about half a page, and a few lines."""
+_MUCH, _MOST = 0.4, 0.7
+"""The share of each that must be noise for it to be garbled."""
 _FEWEST_TRIGRAMS, _KNOWN_TRIGRAMS = 150, 0.3
 """Languages without a profile of their own share more than this with a neighbour that has one."""
 _FEWEST_HAN = 150
@@ -32,9 +33,11 @@ _NOISE = re.compile(
     # One-byte Cyrillic or Chinese read as Western letters: "Îãëàâëåíèå".
     "|[À-ÖØ-öø-ÿ][¡-ÿ]{2}[À-ÖØ-öø-ÿ]"
     # UTF-8 read a byte at a time: "Ð¼Ðµ", "РјРµ", "п╪п╣".
-    "|[ÐÑ][^ -~][ÐÑ]|[РС][^ -~А-я][РС][^ -~А-я]|[а-яА-Я][\u2500-\u2593]|[\u2500-\u2593][а-яА-Я]"
+    "|[ÐÑ][^ -~][ÐÑ]|[РС][^ -~А-я][РС][^ -~А-я]|(?:[пя][\u2500-\u2593]){2}|[╨╤][А-я][╨╤]"
     # One Cyrillic code page read as another: "лЕУЮМХГЛ".
     "|^[а-я][А-Я]{4}|[а-я][А-Я]{2}[а-я]+[А-Я]|[\xa1-\xbf][а-яЁ-џҐ][\xa1-\xbf]|[а-яЁ-џҐ][¤¦©«¬®][а-яЁ-џҐ]"
+    # DOS's code page as any other, or the reverse: "¬¥å¨§¬", "═┼╚┴╬". A frame repeats its lines.
+    "|[¡-¿][¡-¿à-ï][¡-¿]|([━-▓])(?!\\1)([━-▓])(?!\\2)(?:[А-Я]|([━-▓])(?!\\3)[━-▓])"
     # Base64 and quoted-printable.
     "|^(?=.*[a-z][A-Z])(?=.*[0-9])[A-Za-z0-9+/=]{60,}$|(?:=[89A-F][0-9A-F]){4}"
 ).search
@@ -44,16 +47,29 @@ _PLAIN = re.compile("[a-z]+|[а-џ]+").fullmatch
 
 
 def garbled_spans(text: str, by_spelling: bool = True) -> list[tuple[int, int]]:
-    """The stretches of which much is not words. See `is_garbled` for `by_spelling`."""
+    """The stretches of which much is not words. See `is_garbled` for `by_spelling`.
+
+    Without it the search is also coarser, and keeps pace with adding a corpus.
+    """
+    found = {at for at in _unfamiliar(text, _STRETCH) if is_garbled(text[slice(*at)], by_spelling)}
+    if by_spelling:
+        # Garbled paragraphs may alternate with sound ones.
+        found |= {
+            at for at in _unfamiliar(text, _PARAGRAPH) if noise_share(text[slice(*at)]) > _MOST
+        }
     spans: list[tuple[int, int]] = []
-    count = max(len(text) // _STRETCH, 1)
-    for number in range(count):
-        start, end = len(text) * number // count, len(text) * (number + 1) // count
-        if not _FAMILIAR(text, start, end) and is_garbled(text[start:end], by_spelling):
-            if spans and spans[-1][1] == start:
-                start = spans.pop()[0]
-            spans.append((start, end))
+    for start, end in sorted(found):
+        if spans and spans[-1][1] >= start:
+            start, end = spans[-1][0], max(end, spans.pop()[1])
+        spans.append((start, end))
     return spans
+
+
+def _unfamiliar(text: str, size: int) -> list[tuple[int, int]]:
+    """The pieces of about this size that have none of the commonest words and endings."""
+    count = max(len(text) // size, 1)
+    edges = (len(text) * number // count for number in range(count + 1))
+    return [(start, end) for start, end in pairwise(edges) if not _FAMILIAR(text, start, end)]
 
 
 def is_garbled(text: str, by_spelling: bool = True) -> bool:

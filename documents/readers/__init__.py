@@ -1,8 +1,11 @@
 """One reader for each format. Each is imported when first needed, so plain text starts quickly."""
 
+import contextlib
 import dataclasses
 import importlib
+from collections.abc import Iterator
 
+from base.errors import DocumentError
 from documents.decoding import decode_page, decode_text, storable
 from documents.legibility import garbled_spans
 from documents.model import Document, UnreadPart
@@ -56,7 +59,7 @@ def read_document(
         raise errors.picture_only("A scan is read if it is saved as a PDF.")
     if kind is not Format.HTML and kind not in _READERS:
         raise errors.unsupported()
-    with errors.as_damage(kind):
+    with _with_ocr_advice(settings), errors.as_damage(kind):
         if kind is Format.HTML:
             from documents.readers.html.page import parse_html, read_html
 
@@ -65,6 +68,18 @@ def read_document(
             reader = importlib.import_module(f"{__name__}.{_READERS[kind]}")
             document = reader.read(name, data, settings)
         return checked(document, settings)
+
+
+@contextlib.contextmanager
+def _with_ocr_advice(settings: ReadingSettings) -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        if error.code != "picture_only":
+            raise
+        from documents.readers.scans.ocr import advice
+
+        raise errors.picture_only(advice(settings.ocr_languages)) from None
 
 
 def checked(document: Document, settings: ReadingSettings, by_spelling: bool = True) -> Document:

@@ -50,7 +50,7 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
                 unread.append(number + 1)
     flow = Flow(pages)
     if not flow.builder.size:
-        raise errors.picture_only(ocr.advice(settings.ocr_languages))
+        raise errors.picture_only()
     about = {key.decode().lower(): _unescaped(value) for key, value in _FIELD.findall(fields)}
     document = flow.document(name, about.get("title"), about.get("author"), about.get("year"))
     # Only a PDF's pages can be drawn under a report.

@@ -65,6 +65,8 @@ NOISE = {
     "UTF-8 as Western": ESSAY.encode().decode("latin-1"),
     "KOI8 as cp1251": ESSAY.encode("koi8-r").decode("cp1251"),
     "cp1251 as Chinese": ESSAY.encode("cp1251").decode("gb18030", "replace"),
+    "KOI8 as DOS": ESSAY.encode("koi8-r").decode("cp866"),
+    "DOS as Western": ESSAY.encode("cp866").decode("latin-1"),
     "glyph numbers": ESSAY.translate({code: code - 470 for code in range(0x410, 0x450)}),
     "swapped letters": shuffled(ESSAY, "абвгдежзийклмнопрстуфхцчшщъыьэюя"),
     "base64": base64.encodebytes(random.Random(1).randbytes(1500)).decode(),
@@ -89,16 +91,24 @@ def test_a_garbled_part_is_blanked_and_named():
     assert document.text.split()[:100] == ESSAY.split()[:100]
 
 
+def test_garbled_paragraphs_between_sound_ones_are_named():
+    document = read(
+        files.odt([part for text in PARAGRAPHS for part in (text, NOISE["glyph numbers"][:450])])
+    )
+    assert len(document.unread_parts) == len(PARAGRAPHS)
+
+
 @pytest.mark.parametrize(
     "text",
     [
         *(ESSAY.upper(), ENGLISH.upper(), CHINESE, TRADITIONAL, "12,5 0,33 17 ±4 °C № 3 ½ "),
         "Ағаш шатырлар солтүстік үйлерді ғасырлар бойы жауып тұрды. Шеберлер көктерек таңдады.",
+        "╔═════╦════╗\n│Осина│12,5│Берёза│17,0│Итого│29,5│\n├─────┼────┤\n",
         "Mái nhà bằng gỗ đã che phủ những ngôi nhà phương bắc trong nhiều thế kỷ. ",
         "Pääskyset lentävät yöllä. L'été, l'élève répète à côté. Þá þóttu þök góð. ",
         "for (size_t idx = 0; idx < ptr->len; ++idx) { memcpy(dst, src[idx], sizeof buf); } ",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_other_languages_tables_and_programs_are_not_noise(text):
     document = read((text * 12).encode())

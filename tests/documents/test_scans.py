@@ -119,6 +119,10 @@ def test_a_missing_language_names_its_package():
     assert "tesseract-ocr-xx-yy" in ocr.advice("eng+xx_yy")
     document = read(essay_with_a_screenshot(), ocr_languages="eng+xx_yy")
     assert [part.kind for part in document.unread_parts] == ["picture"]
+    with pytest.raises(DocumentError, match="tesseract-ocr-xx-yy"):
+        read(
+            page_with(files.screenshot(TEXT)).replace(PADDING.encode(), b""), ocr_languages="xx_yy"
+        )
 
 
 def page_with(picture, width=600):

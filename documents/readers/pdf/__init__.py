@@ -13,7 +13,6 @@ from documents.model import Document
 from documents.readers import errors
 from documents.readers.pdf.flow import Flow
 from documents.readers.pdf.pages import read_page
-from documents.readers.scans import ocr
 from documents.readers.scans.layers import Scans
 from settings.reading import ReadingSettings
 
@@ -36,7 +35,7 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
         about = [_metadata(pdf, key) for key in ("Title", "Author", "CreationDate")]
     flow = Flow(pages)
     if not flow.builder.size and has_pictures:
-        raise errors.picture_only(ocr.advice(settings.ocr_languages))
+        raise errors.picture_only()
     return dataclasses.replace(flow.document(name, *about), unread_pages=tuple(unread))
 
 

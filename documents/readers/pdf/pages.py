@@ -8,7 +8,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from documents.layout import Line
-from documents.legibility import garbled_spans, is_garbled
+from documents.legibility import garbled_spans, is_garbled, noise_share
 from documents.readers.pdf.painting import Painting, draw, survey
 from documents.readers.pdf.words import page_lines
 from documents.readers.scans import ocr
@@ -36,7 +36,7 @@ def read_page(pdf: pypdfium2.PdfDocument, number: int, scans: Scans) -> Page:
         text, render = _text(lines), functools.partial(draw, page)
         if len(text) > _SHORTEST_GARBLED and (is_garbled(text, False) or garbled_spans(text)):
             seen = scans.recognise(render)
-            return Page(seen or [], is_read=bool(seen))
+            return Page(seen or _sound_lines(lines), is_read=bool(seen))
         if painting.layer and ocr.may_hold_text(render(ocr.PIXELS // 2, painting.texts)):
             return Page(*scans.verified(lines, render))
         if painting.layer:
@@ -44,6 +44,12 @@ def read_page(pdf: pypdfium2.PdfDocument, number: int, scans: Scans) -> Page:
         if painting.picture_share > _LARGE_PICTURE or painting.shapes > _MANY_SHAPES:
             return _with_pictures(page, lines, painting, scans)
         return Page(lines, is_pictured=False)
+
+
+def _sound_lines(lines: list[Line]) -> list[Line]:
+    """What can be kept of a page on which only some fonts misname their letters."""
+    sound = [line for line in lines if not noise_share(_text([line]))]
+    return [] if garbled_spans(_text(sound)) else sound
 
 
 def _with_pictures(
