@@ -16,7 +16,7 @@ from tests.command import Gont
 from tests.search.forms import filled_form
 from tests.search.thesis import LAWS, accuracy, write_thesis
 
-THESES = 5
+THESES = 8
 
 
 def paragraphs(papers, size=6):
@@ -60,11 +60,16 @@ def theses(folder: Path) -> None:
 
 def a_class(folder: Path) -> None:
     """In each class, papers 1 and 2 share a passage, and all others are honest."""
-    texts = [*records("text/ru-papers"), *records("text/ru-news")]
-    own, gont = (" ".join(each) for each in paragraphs(texts, 2)), Gont(folder / "class-data")
-    shared = " ".join(next(own) for _ in range(4))
-    answers = [[" ".join(next(own) for _ in range(8)) for _ in range(3)] for _ in range(300)]
-    answers[0][1] = answers[1][1] = shared
+    gont = Gont(folder / "class-data")
+    # Each student has an article of their own: one author's paragraphs do repeat each other.
+    articles = {
+        each["text"][:200]: each for each in records("text/ru-papers") + records("text/ru-news")
+    }
+    written = ([" ".join(each) for each in paragraphs([one], 3)] for one in articles.values())
+    enough = [each for each in written if len(each) >= 3]
+    answers = [[" ".join(each[at:12:3]) for at in range(3)] for each in enough[:300]]
+    shared = answers[0][1]
+    answers[1][1] = shared
     papers = {f"paper-{n}": filled_form(f"Студент {n}", each) for n, each in enumerate(answers, 1)}
     for count in (20, 150, 300):
         file = write_jsonl(folder / f"class-{count}.jsonl", dict(list(papers.items())[:count]))
@@ -72,7 +77,7 @@ def a_class(folder: Path) -> None:
         honest = [max((p["share"] for p in each["peers"]), default=0) for each in reports[2:]]
         together, apart = (seconds_of(gont, "check", file, *how) for how in (["--together"], []))
         print(
-            f"{count} papers: the pair shares {reports[0]['peers'][0]['share']:.0%}, honest papers "
+            f"{count} papers: the pair shares {reports[0]['peers'][0]['share']:.0%}, honest ones "
             f"with a peer {sum(map(bool, honest))} (at most {max(honest):.1%}), "
             f"{together:.1f} s together and {apart:.1f} s apart"
         )

@@ -8,7 +8,6 @@ import dataclasses
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from base.errors import DocumentError
@@ -20,6 +19,7 @@ from search.candidates.ranking import RIVAL_MERIT, Probes, probes_of, rank
 from search.paper.subject import Checked, keywords_in, match_of
 from search.paper.templates import template_stretches
 from search.report.model import BatchFindings, Match, Part, PartKind, Peer, Problem
+from search.report.parts_of_matches import SLIVER
 from search.report.stretches import Stretches
 from settings.check import CheckSettings
 
@@ -30,6 +30,7 @@ _FEWEST_FOR_TEMPLATE, _FEWEST_TO_SET_ASIDE = 3, 5
 _LEAST_OWN_SHARE = 0.15
 """With less than this besides the likely template, a paper is simply the same as the others."""
 _SHORTEST_TEMPLATE = 100
+_NO_HITS = np.empty(0, np.int32)
 
 
 @dataclasses.dataclass(slots=True)
@@ -183,20 +184,26 @@ def _aligned(
     checked = dataclasses.replace(prepare(paper.document), skipped=paper.skipped, aligner=aligner)
     return {
         number: [
-            replace(match, pieces=[])
-            for match in map(match_of, checked.evidence(other.words, checked.stock, _NO_HITS))
-            if _is_scored(paper, match.start, match.end)
-            and _is_scored(other, match.source_start, match.source_end)
+            trimmed
+            for passage in checked.evidence(other.words, checked.stock, _NO_HITS)
+            if (trimmed := _trimmed(match_of(passage), paper, other))
         ]
         for number, other in others.items()
     }
 
 
-_NO_HITS = np.empty(0, np.int32)
-
-
-def _is_scored(paper: _Paper, start: int, end: int) -> bool:
-    return 4 * paper.left_out.size_outside(start, end) > end - start
+def _trimmed(match: Match, paper: _Paper, other: _Paper) -> Match | None:
+    """Without what is left out at its ends, in either paper."""
+    edges: list[int] = []
+    for side, start, end in (
+        (paper, match.start, match.end),
+        (other, match.source_start, match.source_end),
+    ):
+        pieces = [span for span in side.left_out.outside(start, end) if span[1] - span[0] >= SLIVER]
+        if 4 * sum(high - low for low, high in pieces) <= end - start:
+            return None
+        edges += pieces[0][0], pieces[-1][1]
+    return Match(edges[0], edges[1], edges[2], edges[3], match.closeness, match.similarity)
 
 
 def _mirrored(match: Match) -> Match:

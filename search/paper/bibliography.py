@@ -36,7 +36,7 @@ _NAME = r"[A-ZА-ЯЁÀ-Þ][\w'’-]*+"
 _AUTHORS = rf"""
     {_NAME},?\ [A-ZА-ЯЁ]\.
     | {_NAME}(?:[.,]*+\ (?:{_NAME}|and|и|&|et\ al|др|v[ao]n|de[rn]?|d[iau])){{1,30}}+
-        [.,]*+\ \(?(?:1[6-9]|20)\d\d[a-z]?[).,]
+        [.,]*+\ \(?(?:1[6-9]|20)\d\d[a-z]?[).,](?!\ [a-zа-я]{{2}})
     | {_NAME},\ {_NAME}(?:\ {_NAME})?(?:\.|,\ and)\ [A-ZА-ЯЁ“"«]
     | {_NAME}\ {_NAME}\ {_NAME}(?:ич|на)\.\ [А-ЯЁ«]
 """
@@ -44,6 +44,12 @@ _BEGINS_ENTRY = re.compile(_AUTHORS, re.VERBOSE).match
 _MAY_BEGIN_LIST = re.compile(
     rf"\n[ \t]*+(?=\[\d{{1,3}}\]|1[.)]\s|(?:\d{{1,3}}[.)]?\s++)?(?:{_AUTHORS}))", re.VERBOSE
 ).finditer
+_YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)").search
+_IMPRINT = re.compile(
+    r"""//|\b(?:М|СПб|Л)\.\s?[:,]|\w\s?:\s[^\n:]{2,60},\s(?:1[6-9]|20)\d\d|\b[СсCPp]{1,2}\.\s?\d|\d\s?[сc]\.
+    |\d[-–]\d+\.|\[[A-Z/]{1,5}\]|出版社|\b(?:URL|ISBN|[Vv]ol|Press|Proceedings|Journal)\b""",
+    re.VERBOSE,
+).search
 _REFERS_AGAIN = re.compile(AGAIN).search
 _MARK_WORTH, _NUMBER_WORTH, _AUTHORS_WORTH = 70, 40, 200
 _MOST_CREDIT, _MOST_DEBT = 250, 450
@@ -93,16 +99,19 @@ def describing_notes(text: str, notes: Sequence[Note]) -> list[Stretch]:
     return sorted({(note.start, note.end) for note in notes if _only_describes(text, note)})
 
 
+def describes_a_source(words: str) -> bool:
+    """It has a year, and its authors or where it was published."""
+    return bool(_YEAR(words) and (_BEGINS_ENTRY(words) or _IMPRINT(words)))
+
+
 def _is_entry(text: str, start: int) -> bool:
     opening = text[start : start + _LONGEST_DESCRIPTION].partition("\n\n")[0]
     number = NUMBERED(opening)
-    has_authors = bool(_BEGINS_ENTRY(opening[number.end() :].lstrip() if number else opening))
-    if not (number or has_authors):
-        return False
-    if opening.partition("\n")[0].endswith(".") and NUMBERED(opening.partition("\n")[2]):
+    if number and NUMBERED(opening.partition("\n")[2]):
         opening = opening.partition("\n")[0]
-    marks = len(ENTRY_MARKS(opening)) + has_authors
-    return marks > 1 and len(clause_signs(opening, 0, min(len(opening), 200))) < 3
+    words = opening[number.end() :].lstrip() if number else opening
+    is_described = (number or _BEGINS_ENTRY(words)) and describes_a_source(words)
+    return bool(is_described) and len(clause_signs(words, 0, min(len(words), 200))) < 3
 
 
 def _only_describes(text: str, note: Note) -> bool:

@@ -28,6 +28,7 @@ _ASSIGNMENT_FIELDS = re.compile(
     | (к\s+исполнению|задание\s+(?:принял|получил|выдал)|подпись|signature|签\s*[名字]|_{4})""",
     re.VERBOSE,
 ).finditer
+_ASSIGNMENT_STEMS = ("адание", "АДАНИЕ", "А Д А", "ssignment", "SSIGNMENT", "任务书")
 _FEWEST_FIELDS, _LONGEST_ASSIGNMENT, _LONGEST_FIELD = 4, 6000, 1500
 
 _OATH = re.compile(
@@ -38,7 +39,17 @@ _OATH = re.compile(
     | 本人(?:郑重)?声明""",
     re.VERBOSE,
 ).finditer
-_OATH_STEMS = ("самостоятельно", "аю, что", "аю,\n", "яю,", "declare", "certify", "confirm", "声明")
+_OATH_STEMS = (
+    "мостоятельно",
+    "МОСТОЯТЕЛЬНО",
+    "даю,",
+    "ляю,",
+    "ряю,",
+    "declare",
+    "certify",
+    "confirm",
+    "声明",
+)
 _DECLARATION_WORDS = re.compile(
     r"""заявл|декларац|подтвержда|удостоверя|самостоятельн|плагиат|заимствован|ссылк|ознакомлен
     | квалификационн|\bвкр\b|диссертаци|к\ защите|положени\w+\s+о|дисциплинарн|взыскани|отчислени
@@ -53,7 +64,7 @@ _FEWEST_OATH_WORDS, _WIDEST_GAP, _LONGEST_DECLARATION = 4, 220, 3000
 
 def assignment_sheets(text: str) -> Iterator[Stretch]:
     """From the heading to the last field, if enough of the usual fields follow it."""
-    front = _lowered("\n" + text[:_FRONT])
+    front = _lowered("\n" + text[:_FRONT], _ASSIGNMENT_STEMS)
     for heading in _ASSIGNMENT(front):
         limit = heading.start() + _LONGEST_ASSIGNMENT
         if section := _NEXT_SECTION(front, heading.end(), limit):
@@ -68,9 +79,9 @@ def assignment_sheets(text: str) -> Iterator[Stretch]:
 def declarations(text: str) -> Iterator[Stretch]:
     """An oath in the first person, as far as the words of such oaths go on around it."""
     back = max(len(text) - _BACK, _FRONT)
-    for offset, side in ((0, _lowered(text[:_FRONT])), (back, _lowered(text[back:]))):
-        done = 0
-        for oath in _OATH(side) if any(stem in side for stem in _OATH_STEMS) else ():
+    for offset, side in ((0, text[:_FRONT]), (back, text[back:])):
+        side, done = _lowered(side, _OATH_STEMS), 0
+        for oath in _OATH(side):
             if oath.start() < done:
                 continue
             low, high = max(oath.start() - 600, done), oath.start() + _LONGEST_DECLARATION
@@ -99,6 +110,8 @@ def _signed_off(text: str, last_field: int, limit: int) -> int:
     return end
 
 
-def _lowered(text: str) -> str:
-    """With the same offsets."""
+def _lowered(text: str, stems: tuple[str, ...]) -> str:
+    """With the same offsets; or nothing if it has none of the stems, which is quick to see."""
+    if not any(stem in text for stem in stems):
+        return ""
     return text.replace("İ", "I").replace("\f", "\n").lower()

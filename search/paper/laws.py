@@ -22,10 +22,34 @@ _LAW = rf"""
     | \b(?:[A-Z]\w+\s+){{1,5}}Act,?\s+(?:of\s+)?\d{{4}} | \b\d+\s+U\.S\.C\.\s*§+\s*\d+
     | 《[^《》]{{1,40}}(?:法|法典|条例)》
 """
-find_law = re.compile(_LAW, re.VERBOSE).search
-LAW_OPENINGS = ("Согласно ", "согласно ", "В соответствии с", "в соответствии с", "В силу ")
+_FIND = re.compile(_LAW, re.VERBOSE).search
+_STEMS = (
+    *(
+        "РФ",
+        "России",
+        "Российской",
+        " РБ",
+        " РК",
+        "одекс",
+        "ФЗ",
+        "ФКЗ",
+        "акон",
+        "№",
+        " от ",
+        "«Об",
+        "«О ",
+    ),
+    *('"О', "ГОСТ", "ст.", "тать", "Конституци", "rticle", "ection", "Art.", "§", " Act", "《"),
+)
+LAW_OPENINGS = ("огласно ", " соответствии с", "В силу ")
 """After these and a law's name, lawyers give the law's own words without quotation marks."""
 
 
+def find_law(text: str, start: int, end: int) -> re.Match[str] | None:
+    words = text[start:end]
+    # The pattern is slow, and few sentences have any of its words.
+    return _FIND(text, start, end) if any(stem in words for stem in _STEMS) else None
+
+
 def names_a_law(words: str) -> bool:
-    return find_law(words) is not None
+    return find_law(words, 0, len(words)) is not None

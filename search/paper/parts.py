@@ -120,7 +120,9 @@ def _under_headings(text: str, body_end: int) -> Iterator[Part]:
 def _without_prose(text: str, part: Part) -> list[Part]:
     if part.kind is PartKind.DECLARATION:
         return [part]
-    rest = Stretches(prose_in(text, part.start, part.end)).outside(part.start, part.end)
+    has_entries = part.kind in (PartKind.BIBLIOGRAPHY, PartKind.ASSIGNMENT)
+    prose = prose_in(text, part.start, part.end, has_entries)
+    rest = Stretches(prose).outside(part.start, part.end)
     is_mostly_prose = 3 * sum(end - start for start, end in rest) < part.end - part.start
     return [] if is_mostly_prose else [Part(part.kind, *span) for span in rest]
 

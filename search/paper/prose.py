@@ -21,19 +21,27 @@ _CLAUSE_WORDS = frozenset(
 
         is are was were be been has have had does did that which who this these those it they we he
         she his her them not but can could may might will would should must because when while if
-        so than there also however said
+        so than there also however said whenever although though until then sometimes often
+        usually never always made took gave came went ran rang brought became began wrote knew saw
+        got held kept told found thought
         """,
     )
 )
 _WORDS = re.compile(r"[a-zа-яё]+|[了是被把也就这那。，]").finditer
-_VERB_ENDINGS = ("т", "ся", "сь", "л", "ла", "ло", "ли", "ем", "им")
+_VERB_ENDINGS = ("т", "ся", "сь", "л", "ла", "ло", "ли", "ем", "им", "но", "ны")
+_ENGLISH_VERBS = re.compile(
+    r"[a-z](?<!bas)(?:ed|ly)\s(?=(?:the|an?|his|its|their|to|by|with|without|into|that)\s)"
+).finditer
+_FULL_STOPS = re.compile(r"[a-zа-я]{3}[.!?](?= [A-ZА-Я])").finditer
 _FEWEST_SIGNS, _WIDEST_GAP, _WIDEST_CHINESE_GAP = 4, 200, 14
 _SENTENCE_END = re.compile(r"[\w»”)\]]{2}[.!?](?=\s)|[。！？]|\n\s*\n").finditer
 
 
-def prose_in(text: str, start: int, end: int) -> list[Stretch]:
-    """The runs of sentences in this span."""
-    signs = clause_signs(text, start, end)
+def prose_in(text: str, start: int, end: int, has_entries: bool) -> list[Stretch]:
+    """The runs of sentences in this span. Between entries, a full stop is no sign of them."""
+    signs = clause_signs(text, start, end) + [m.start() for m in _ENGLISH_VERBS(text, start, end)]
+    signs += () if has_entries else (m.start() for m in _FULL_STOPS(text, start, end))
+    signs.sort()
     chinese = [at for at in signs if text[at] >= "\u3000"]
     others = [at for at in signs if text[at] < "\u3000"]
     found = chains(others, _WIDEST_GAP) + [
@@ -42,7 +50,13 @@ def prose_in(text: str, start: int, end: int) -> list[Stretch]:
         for chain in chains(chinese, 2 * _WIDEST_CHINESE_GAP)
         if any(text[at].isalpha() for at in chain)
     ]
-    spans = ((chain[0], chain[-1]) for chain in found if len(chain) >= _FEWEST_SIGNS)
+    spans = [(chain[0], chain[-1]) for chain in found if len(chain) >= _FEWEST_SIGNS]
+    # Scientific prose has long sentences, so its signs are sparse, but they keep coming.
+    spans += [
+        (chain[0], chain[-1])
+        for chain in chains([at for at in signs if text[at].isalpha()], 3 * _WIDEST_GAP)
+        if len(chain) >= max(2 * _FEWEST_SIGNS, (chain[-1] - chain[0]) / _WIDEST_GAP)
+    ]
     return sorted(whole_sentences(text, *span, start, end) for span in spans)
 
 

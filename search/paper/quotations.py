@@ -27,8 +27,11 @@ _REACH = 150
 """Characters of its sentence, on each side of a quotation, in which the reference may stand."""
 _INSIDE, _ARTICLE = 3, 70
 """Characters from a reference to the closing mark after it, and from "Согласно" to the law."""
+_LAST_LINE = 90
 _LEAD_IN = 400
 """Characters before a quotation in which its law, or a block's source, may be named."""
+_MOST_SET_OFF = 0.7
+"""If more of a text is indented, that is its body, and nothing is set off from it."""
 _ALWAYS_FAIR, _FAIR_SHARE = 700, 0.3
 
 
@@ -55,6 +58,8 @@ class _Finder:
             document.block_quotes,
             references,
         )
+        if sum(block.end - block.start for block in self._blocks) > _MOST_SET_OFF * len(self._text):
+            self._blocks = ()
         self._starts, self._ends = words.sentence_starts.tolist(), words.sentence_ends.tolist()
 
     def in_marks(self, longest: int) -> Iterator[Quotation]:
@@ -86,7 +91,9 @@ class _Finder:
                     self._reference(lead, start) or find_law(text, lead, start)
                 )
             done = block.end
-            if closing := self._reference(max(done - _REACH, block.start), done + 2):
+            # A last line that a page break has cut off may not be known for the block's.
+            reach = 2 if text[done - 1] in ".!?…])/。" else _LAST_LINE
+            if closing := self._reference(max(done - _REACH, block.start), done + reach):
                 end = max(done, closing.end)
                 yield Quotation(start, end, opening, end)
                 start, opening, is_introduced = end, end, False

@@ -7,7 +7,7 @@ from itertools import chain
 
 from documents.model import Document
 from documents.text.words import Words
-from search.paper.bibliography import AGAIN, ENTRY_MARKS, LINES, NUMBERED
+from search.paper.bibliography import AGAIN, ENTRY_MARKS, LINES, NUMBERED, describes_a_source
 from search.report.model import Part, PartKind, Reference
 
 # Each begins with one fixed character, which the regex engine finds quickly.
@@ -35,9 +35,12 @@ _AGAIN = re.compile(rf"\s*(?:{AGAIN})").match
 _ENDING = re.compile(r"(?:ого|ому|[аяуюеыи]|[оеиы][йм]|ая|ую)$").sub
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED_MARKS = re.compile(f"[{_RAISED}]+|[①-⑳]").finditer
-_TYPED_NOTE = re.compile(rf"\n[ \t]*+(?:([{_RAISED}]+|[①-⑳])|\[\^?(\d{{1,3}})\]:?)\s*\S").finditer
+_TYPED_NOTE = re.compile(
+    rf"\n[ \t]*+(?:([{_RAISED}]+|[①-⑳])|\[\^?(\d{{1,3}})\]:?)\s*[\w«“\"]"
+).finditer
 _PLAIN_NOTE = re.compile(r"\n[ \t]*+(\d{1,3})[.)]?[ \t]+([^\n]{5,300})").finditer
 _AFTER_QUOTE = [re.compile(rf"{mark}\.?(\d{{1,3}})(?!\w)").finditer for mark in '»”"']
+_OPENS_ENTRY = re.compile(r":?[ \t]*\w").match
 _NAME_REACH = 60
 """Characters before `(2009)` in which its author's name may stand."""
 
@@ -87,10 +90,14 @@ def _bracketed(
     text: str, entries: _Bibliography, typed: set[int], first_note: int
 ) -> Iterator[tuple[int, int]]:
     has_earlier = False
-    for match in sorted(chain(*(find(text) for find in _BRACKETS)), key=re.Match.start):
+    # With nothing to lead to, only a whole entry in round brackets, or "ibid.", can be a reference.
+    finders = _BRACKETS if entries.numbers or typed or first_note < len(text) else _BRACKETS[1:2]
+    for match in sorted(chain(*(find(text) for find in finders)), key=re.Match.start):
         start, inside = match.start(), match[0][1:-1]
         is_round = match[0][0] in "(（"
-        if text[start - 1 : start] == "\n" and not is_round:
+        if text[start - 1 : start] == "\n" and not is_round and _OPENS_ENTRY(text, match.end()):
+            continue
+        if len(finders) == 1 and not has_earlier and ":" not in inside and "//" not in inside:
             continue
         if number := _ENTRY_NUMBER(inside):
             # Round brackets number formulas and items too.
@@ -111,7 +118,7 @@ def _bracketed(
 
 def _typed_notes(text: str) -> set[int]:
     """The numbers of footnotes in a text whose format has none."""
-    plain = {int(m[1]) for m in _PLAIN_NOTE(text) if len(ENTRY_MARKS(m[2])) > 1}
+    plain = {int(m[1]) for m in _PLAIN_NOTE(text) if describes_a_source(m[2])}
     return plain | {_number(m[1] or m[2]) for m in _TYPED_NOTE(text)}
 
 

@@ -1,8 +1,14 @@
+import random
+import textwrap
+
+import msgspec
 import pytest
 
-from documents.model import Document
+from documents.model import Document, Note
 from search.paper.parts import find_parts
-from tests.search import texts
+from tests.documents import files
+from tests.search import texts, thesis
+from tests.search.forms import filled_form
 
 RUSSIAN_ENTRIES = (
     "1. Иванов И. И. Деревянное зодчество. — М.: Наука, 1998. — 320 с.\n"
@@ -94,3 +100,105 @@ def test_prose_after_a_bibliography_is_checked(library):
     text = f"{texts.ENGLISH_HONEST}\nReferences\n{ENGLISH_ENTRIES}\n{texts.ENGLISH}"
     [block] = library.check(text).blocks
     assert text[block.start : block.end] == texts.ENGLISH
+
+
+FULL_NAMES = (
+    "John Adams and Mary Cole. 1998. Timber roofs of the north and the slow decline of their\n"
+    "makers in the age of cheap metal. Harbour Press, Leeds.\n"
+    "Brown, Karen. 2005. Splitting oak by hand: a field study of four villages. Journal of\n"
+    "Carpentry, 12(3):45-67.\n"
+    "Peter van Dunn, Alice Marsh, and Wei Li. 2019. Shingles. In Proceedings of the Fourth\n"
+    "Meeting on Wooden Architecture."
+)
+
+
+@pytest.mark.parametrize("heading", ["", "References\n"])
+@pytest.mark.parametrize("entries", [FULL_NAMES, ENGLISH_ENTRIES, RUSSIAN_ENTRIES], ids=range(3))
+def test_a_list_of_references_needs_no_heading(heading, entries):
+    assert parts_of(f"{texts.ENGLISH}\n\n{heading}{entries}") == [
+        ("bibliography", heading + entries)
+    ]
+
+
+def test_sentences_that_begin_with_authors_are_no_list():
+    lines = (f"Adams and Cole ({2000 + n}) describe wooden roofs in the north." for n in range(5))
+    assert parts_of("\n".join((texts.ENGLISH, *lines))) == []
+
+
+@pytest.mark.parametrize("prose", [texts.ENGLISH, texts.RUSSIAN], ids=range(2))
+@pytest.mark.parametrize(
+    ("above", "line", "below"),
+    [
+        ("Contents", "{}", "Conclusion"),
+        ("Содержание", "{} ..... 7", ""),
+        ("References\n" + ENGLISH_ENTRIES, "{} // Vol. 4, 2001.", ""),
+        ("Northern University\nA thesis\nMay", "{}", "Supervisor: J. Adams\n2024"),
+        ("\n".join(thesis.ASSIGNMENT[7:13]), "{}", "\n".join(thesis.ASSIGNMENT[13:])),
+        ("\n".join(thesis.DECLARATION[:3]), "{}", ""),
+    ],
+    ids=["contents", "page numbers", "bibliography", "title page", "assignment", "declaration"],
+)
+def test_prose_in_a_left_out_part_counts(library, prose, above, line, below):
+    library.add(prose)
+    hidden = "\n".join(map(line.format, textwrap.wrap(prose, 45)))
+    report = library.check(f"{above}\n{hidden}\n{below}\n\n{texts.prose(1)}")
+    assert sum(block.end - block.start for block in report.blocks) > 0.85 * len(prose)
+
+
+def test_left_out_parts_are_searched(library):
+    library.add(f"{texts.RUSSIAN}\nСписок литературы\n{RUSSIAN_ENTRIES}")
+    report = library.check(
+        f"{TITLE_PAGES[0]}\n{texts.prose(1)}\nСписок литературы\n{RUSSIAN_ENTRIES}"
+    )
+    assert ([round(part.matched) for part in report.excluded], report.sources) == ([0, 1], [])
+
+
+def test_only_footnotes_that_just_describe_a_source_are_left_out():
+    text, notes = texts.ENGLISH, []
+    written = (thesis.ENTRIES[2], "Там же. С. 47.", f"{texts.RUSSIAN[:300]} См.: М., 2001. С. 4.")
+    for note in written:
+        notes.append(Note(100, len(text) + 2, len(text := f"{text}\n\n{note}")))
+    [part] = find_parts(Document("paper", text, notes=tuple(notes)))
+    assert (part.kind, part.start, part.end) == ("footnotes", notes[0].start, notes[1].end)
+
+
+def test_a_table_of_figures_is_said_not_to_be_compared(library):
+    chance = random.Random(0)
+    rows = (f"{year}\t{chance.random():.2f}\t{chance.randrange(999)}" for year in range(1990, 2000))
+    table = "\n".join(rows)
+    report = library.check(text := f"{texts.prose(1)}\n{table}\n{texts.prose(2)}")
+    assert [(part.kind, text[part.start : part.end]) for part in report.excluded] == [
+        ("figures", table)
+    ]
+    assert [warning.code for warning in report.warnings] == ["figures_not_compared"]
+
+
+def test_a_template_collection_is_left_out_and_hides_no_answer(library):
+    library.collection("forms", "template")
+    library.add(filled_form("", [""] * 3), "forms")
+    source = library.add(filled_form("Котов", [texts.prose(n) for n in (1, 2, 3)]))
+    text = filled_form("Лапина", [texts.prose(n) for n in (4, 2, 5)])
+    report = library.check(text)
+    assert [(b.source, text[b.start : b.end].strip()) for b in report.blocks] == [
+        (source, texts.prose(2))
+    ]
+    assert (report.borrowed, report.cited) == (pytest.approx(1 / 3, abs=0.05), 0)
+
+
+def test_a_thesis_is_accused_of_what_it_copied_and_of_nothing_else(library):
+    def written(author, seed):
+        own = (texts.prose(f"{seed} {n}", 4) for n in range(999))
+        sources = [texts.sentences(f"{seed} source {n}", 7) for n in range(40)]
+        library.add_all([Document("source", " ".join(each)) for each in sources])
+        return thesis.write_thesis(author, own, iter(sources))
+
+    library.add(". ".join(thesis.LAWS))
+    library.add(files.read(written("Котов Д. Д.", 1).docx).text)
+    paper = written("Лапина О. В.", 2)
+    report = library.check(document := files.read(paper.docx))
+    false, found = thesis.accuracy(paper, document.text, msgspec.to_builtins(report.blocks))
+    assert false <= 0.01
+    assert found >= 0.95
+    assert [part.kind for part in report.excluded] == [
+        *("title_page", "assignment", "contents", "bibliography", "declaration", "footnotes")
+    ]

@@ -20,6 +20,8 @@ _NUMBERS = re.compile(r"\d+|\b[ivxlc]+\b")
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:стр|страница|с|page|p|第)\W*)?#\W*(?:(?:из|of)?\W*#|页)?\W*"
 ).fullmatch
+_ENDS_REFERENCE = re.compile(r"[^\[(]*[\])]\.?|[\[/(].*[\]/)]\.").fullmatch
+"""`15].` or `[4].` alone in a page's first or last line is no page number."""
 _NOTE_START = re.compile(r"\d{1,3}(?!\d|\.\d)|[*†¹²³⁴-⁹]").match
 _BROKEN = re.compile(r"[^\W\d_][-\u00ad\u2010]$").search
 _LIST_ITEM = re.compile(r"(?:\d{1,3}[.)]|[^\W\d]\)|[•·▪◦●*\uf000-\uf8ff])\s").match
@@ -103,8 +105,12 @@ class Flow:
 
     def _setting(self, rows: list[_Row]) -> tuple[ParagraphFormat, Look]:
         """Of the paragraph with these rows. Each page is taken for A4: only ratios matter."""
-        widest = max(rows, key=lambda row: len(row.text))
-        look = Look(points=_A4_HEIGHT * widest.height, bold=all(row.words[-1].bold for row in rows))
+        # A tall letter makes its word's box higher than the font's, so the low ones tell the size.
+        heights = sorted(word.bottom - word.top for row in rows for word in row.words)
+        look = Look(
+            points=_A4_HEIGHT * heights[len(heights) // 4],
+            bold=all(row.words[-1].bold for row in rows),
+        )
         rest = [row for row in rows[1:] if row.page == rows[-1].page]
         lefts = [row.left for row in rest]
         # One line's indent may be that of any first line, and centred lines have none.
@@ -131,6 +137,10 @@ class Flow:
     def _ends_paragraph(self, row: _Row, after: _Row, near: list[_Row], is_first: bool) -> bool:
         """In doubt it does not: a false break would cut a sentence in two."""
         shift = after.left - row.left if after.page == row.page and after.middle > row.middle else 0
+        if after.page != row.page:
+            ours, theirs = (min(self._margins[at.page % 2], default=at.left) for at in (row, after))
+            shift = (after.left - theirs) - (row.left - ours)
+            shift *= abs(shift) < _DEEPEST_INDENT
         if after.text[:1].islower():
             return shift > 2 * _SAME_LEFT and row.text.endswith(":")
         if (shift if is_first else abs(shift)) > 2 * _SAME_LEFT and _CLOSED(row.text):
@@ -198,6 +208,8 @@ def _drop_running_heads(sheets: list[list[_Row]]) -> None:
         rows = sorted((row for row in sheet if row.text), key=lambda row: row.middle)
         for row in {id(row): row for row in rows[:2] + rows[-2:]}.values():
             key = _NUMBERS.sub("#", row.text.lower())
+            if len(key) < 12 and _ENDS_REFERENCE(key):
+                continue
             is_outermost = row is rows[0] or row is rows[-1]
             if min(row.middle, 1 - row.middle) < _MARGIN and (is_outermost or key != "#"):
                 edges[key].append(row)
