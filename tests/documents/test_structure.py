@@ -74,6 +74,23 @@ def test_an_indent_counts_from_the_body_text(setting, is_quotation):
     assert texts(document, document.block_quotes) == [PARAGRAPHS[2]] * is_quotation
 
 
+def test_like_footnotes_on_many_pages_are_no_running_heads():
+    def draw(canvas):
+        number = str(canvas.getPageNumber())
+        text = canvas.beginText(60, 500)
+        text.textOut(PARAGRAPHS[int(number)][:60].strip())
+        text.setFont(files.font(), 7)
+        text.setRise(4)
+        text.textOut(number)
+        canvas.drawText(text)
+        canvas.setFont(files.font(), 9)
+        canvas.drawString(60, 70, f"{number} Там же. С. 1{number}.")
+        canvas.drawString(290, 30, number)
+
+    document = read(files.drawn(draw, draw, draw))
+    assert texts(document, document.notes) == [f"Там же. С. 1{number}." for number in "123"]
+
+
 def test_a_second_column_is_no_indent():
     def draw(canvas):
         for left, paragraphs in ((50, PARAGRAPHS[:2]), (310, PARAGRAPHS[2:4])):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from documents.layout import Line, pack_word, with_spaces
+from documents.layout import Line, Word, pack_word, with_spaces
 from documents.model import Document
 from documents.readers.builder import TextBuilder
 from documents.readers.hidden_letters import is_russian_word
@@ -93,7 +93,7 @@ class Flow:
                 span = builder.size - len(word.text), builder.size
                 self._boxes += pack_word(*span, row.page, *word.shown_box())
                 if word.note:
-                    builder.mark_note((row.page, word.text[-word.note :].rstrip(".,;:")), word.note)
+                    builder.mark_note((row.page, _note_number(word)), word.note)
             if is_joined or not row.text:
                 continue
             near = rows[max(at - 2, 0) : at + 3]
@@ -105,10 +105,8 @@ class Flow:
 
     def _setting(self, rows: list[_Row]) -> tuple[ParagraphFormat, Look]:
         """Of the paragraph with these rows. Each page is taken for A4: only ratios matter."""
-        # A tall letter makes its word's box higher than the font's, so the low ones tell the size.
-        heights = sorted(word.bottom - word.top for row in rows for word in row.words)
         look = Look(
-            points=_A4_HEIGHT * heights[len(heights) // 4],
+            points=_A4_HEIGHT * median(row.height for row in rows),
             bold=all(row.words[-1].bold for row in rows),
         )
         rest = [row for row in rows[1:] if row.page == rows[-1].page]
@@ -145,6 +143,11 @@ class Flow:
             return shift > 2 * _SAME_LEFT and row.text.endswith(":")
         if (shift if is_first else abs(shift)) > 2 * _SAME_LEFT and _CLOSED(row.text):
             return True
+        # After a quotation, the next first line may be indented just as far.
+        is_first_line = near[-1].page == after.page and near[-1].middle > after.middle
+        is_first_line &= after.left - near[-1].left > 2 * _SAME_LEFT and not _CLOSED(after.text)
+        if is_first_line and _CLOSED(row.text):
+            return True
         if after.page == row.page and after.middle - row.middle > 1.4 * self._step:
             return True
         if abs(after.height - row.height) > 0.15 * row.height:
@@ -159,7 +162,8 @@ class Flow:
 
 def _row(page: int, line: Line) -> _Row:
     seen = [word for word in line if word.text] or line
-    typical = seen[len(seen) // 2]
+    # A tall letter makes its word's box higher than the font's, so the low ones tell the size.
+    typical = sorted(seen, key=lambda word: word.bottom - word.top)[len(seen) // 3]
     text = " ".join(word.text for word in seen)
     middle, height = (typical.top + typical.bottom) / 2, typical.bottom - typical.top
     return _Row(page, line, text, seen[0].left, seen[-1].right, middle, height)
@@ -206,9 +210,10 @@ def _drop_running_heads(sheets: list[list[_Row]]) -> None:
     edges: dict[str, list[_Row]] = defaultdict(list)
     for sheet in sheets:
         rows = sorted((row for row in sheet if row.text), key=lambda row: row.middle)
+        notes = _footnote_rows(rows)
         for row in {id(row): row for row in rows[:2] + rows[-2:]}.values():
             key = _NUMBERS.sub("#", row.text.lower())
-            if len(key) < 12 and _ENDS_REFERENCE(key):
+            if id(row) in notes or (len(key) < 12 and _ENDS_REFERENCE(key)):
                 continue
             is_outermost = row is rows[0] or row is rows[-1]
             if min(row.middle, 1 - row.middle) < _MARGIN and (is_outermost or key != "#"):
@@ -224,6 +229,21 @@ def _drop_running_heads(sheets: list[list[_Row]]) -> None:
         sheet[:] = [
             row for row in sheet if id(row) not in dropped or not all(w.text for w in row.words)
         ]
+
+
+def _footnote_rows(rows: list[_Row]) -> set[int]:
+    """The ids of the lines of notes that the page refers to. "Ibid., p. 5" ends many pages."""
+    numbers = {_note_number(word) for row in rows for word in row.words if word.note}
+    found: set[int] = set()
+    for before, row in pairwise(rows) if numbers else ():
+        begins = (sign := _NOTE_START(row.text)) and sign[0] in numbers and row.text != sign[0]
+        if begins or (id(before) in found and row.middle - before.middle < 1.7 * before.height):
+            found.add(id(row))
+    return found
+
+
+def _note_number(word: Word) -> str:
+    return word.text[-word.note :].rstrip(".,;:")
 
 
 def _level_with(rows: list[_Row], others: list[_Row], enough: int) -> list[_Row]:

@@ -92,14 +92,16 @@ def _characters(handle: object, hidden: set[int]) -> str:
 
 
 def _is_raised(handle: object, at: int, last_word_end: int) -> bool:
-    """Whether this digit is smaller than the character before it."""
-    digit, before = raw.FS_RECTF(), raw.FS_RECTF()
-    raw.FPDFText_GetLooseCharBox(handle, at, digit)
+    """Whether this digit is smaller than the character before it, and above its baseline."""
     follows_space = raw.FPDFText_GetUnicode(handle, at - 1) <= ord(" ")
-    raw.FPDFText_GetLooseCharBox(handle, last_word_end - 1 if follows_space else at - 1, before)
-    height = before.top - before.bottom
-    is_smaller = digit.top - digit.bottom < 0.9 * height
-    return bool(is_smaller and 0.15 * height < digit.bottom - before.bottom < height)
+    box, x, y, heights, baselines = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double(), [], []
+    for index in (at, last_word_end - 1 if follows_space else at - 1):
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
+        heights.append(box.top - box.bottom)
+        baselines.append(y.value)
+    rise = baselines[0] - baselines[1]
+    return bool(heights[0] < 0.9 * heights[1] and 0.15 * heights[1] < rise < heights[1])
 
 
 def _is_bold(handle: object, at: int) -> bool:
