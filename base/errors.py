@@ -36,8 +36,8 @@ _TABLE = {
         unknown_source unknown_version
 
         already_running bad_budget bad_cron bad_edges bad_file bad_genre bad_keyword bad_language
-        bad_status bad_table bad_topic bad_url bad_zone dns lease_lost no_corrections no_links
-        no_seeds not_blocked not_overruled private_address rejected still_blocked
+        bad_status bad_table bad_topic bad_url bad_zone dns lease_lost no_contact no_corrections
+        no_links no_seeds not_blocked not_overruled private_address rejected still_blocked
 
         backup_damaged bad_call bad_folder bad_key bad_name bad_settings bad_usage busy
         cannot_listen collection_exists crawler_only demo_failed extra_missing file_exists

@@ -1,7 +1,7 @@
 """One spelling for each URL, and the site and the shape that it belongs to."""
 
 import re
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 from xxhash import xxh3_64_intdigest
 from yarl import URL
@@ -11,6 +11,7 @@ from base.errors import GontError
 LONGEST_URL = 2000
 
 _HOST = re.compile(r"(?=.{1,253}$)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
+_ESCAPED_HOST = re.compile(r"https?://(?:[\w.-]*+%[89a-f][0-9a-f])++[\w.-]*+(?=[:/?]|$)", re.I)
 _ROOTED = re.compile(r"/(?![\t\r\n]*/)").match
 _PLAIN = re.compile(
     r"https?://[a-z0-9-]{1,40}(?:\.[a-z0-9-]{1,40}){0,4}(?::[1-5]?[1-9]\d{3})?"
@@ -30,12 +31,16 @@ _ESCAPED_AGAIN = re.compile(r"&(amp(;|%3B))+", re.I)
 _VARIABLE = re.compile(r".*\d.*|.{33,}")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}$")
 _DISPATCH = re.compile(r"(act|action|do|mod|module|option|r|route|task|view)=[a-z_/]{1,30}", re.I)
-_DOCUMENT = re.compile(r"\.(pdf|docx?|rtf|odt|pptx?|epub)($|[?&])", re.I)
-_OAI_ENDPOINT = re.compile(r"/(oai2?|oai-?pmh|oai/request|oai2?\.(php|cgi))/?$", re.I)
+_DOCUMENT = re.compile(r"\.(pdf|docx?|rtf|odt|pptx?|epub|fb2|djvu?|zip|rar|7z)($|[?&])", re.I)
+_SIGNED = re.compile(
+    r"[?&](x-(amz|goog|oss)-(signature|expires)|signature|expires|sig|key-pair-id|hmac|hdnts"
+    r"|temp_url_sig|(authentication|access|auth|download)[-_]?token|auth_key)=|[?&]token=[^&]{16}",
+    re.I,
+)
 _NOT_TEXT_ENDINGS = (
     "jpg jpeg png gif webp avif svg ico bmp tif tiff psd css js woff woff2 ttf eot mp3 mp4 mpg m4a "
-    "m4v mpeg avi mov mkv webm flv wmv wav ogg flac swf exe msi dmg apk deb rpm iso torrent zip "
-    "rar 7z tar tgz bz2 xz xls xlsx djv djvu"
+    "m4v mpeg avi mov mkv webm flv wmv wav ogg flac swf exe msi dmg apk deb rpm iso torrent "
+    "tar tgz bz2 xz xls xlsx"
 )
 _NOT_TEXT = frozenset(_NOT_TEXT_ENDINGS.split())
 
@@ -53,6 +58,16 @@ def absolute_url(reference: str, base: str | None = None) -> str | None:
     return url if is_plain(url) else respelt(url)
 
 
+def verbatim_url(reference: str, base: str) -> str | None:
+    """Like `absolute_url`, but the path and the query keep their escapes, which may be signed."""
+    if (url := absolute_url(reference, base)) is None:
+        return None
+    path, mark, query = reference.partition("#")[0].partition("?")
+    address = urljoin(base, path.replace("\\", "/")).split("/", 3)[3:]
+    spelt = f"{origin_of(url)}/{''.join(address)}{mark}{query}"
+    return spelt if path and len(spelt) <= LONGEST_URL and absolute_url(spelt) == url else url
+
+
 def is_plain(url: str) -> bool:
     """Most links are spelt as `respelt` would spell them, which is ten times quicker to see."""
     return len(url) <= LONGEST_URL and "/." not in url and _PLAIN(url) is not None
@@ -60,7 +75,7 @@ def is_plain(url: str) -> bool:
 
 def respelt(absolute: str) -> str | None:
     try:
-        url = URL(absolute)
+        url = URL(_with_plain_host(absolute))
         host = (url.raw_host or "").lower().removesuffix(".")
         if url.scheme not in ("http", "https") or not _HOST.fullmatch(host) or not url.port:
             return None
@@ -70,6 +85,12 @@ def respelt(absolute: str) -> str | None:
     host = f"[{host}]" if ":" in host else host
     spelt = f"{url.scheme}://{host}{port}{url.raw_path_qs}"
     return spelt if len(spelt) <= LONGEST_URL else None
+
+
+def _with_plain_host(url: str) -> str:
+    """A host such as `пример.рф` may come with its letters escaped, as a path would."""
+    found = _ESCAPED_HOST.match(url)
+    return url if found is None else unquote(found[0]) + url[found.end() :]
 
 
 def typed_url(typed: str) -> str:
@@ -160,10 +181,6 @@ def may_be_text(url: str) -> bool:
     return path.rpartition(".")[2] not in _NOT_TEXT and not path.endswith(".tar.gz")
 
 
-def is_oai_endpoint(url: str) -> bool:
-    return _OAI_ENDPOINT.search(url) is not None
-
-
-def records_url(endpoint: str, arguments: str = "metadataPrefix=oai_dc") -> str:
-    """A page of an OAI-PMH repository's records; by default the first."""
-    return f"{endpoint.partition('?')[0]}?verb=ListRecords&{arguments}"
+def is_signed(url: str) -> bool:
+    """Whether it carries a signature or a token that expires."""
+    return _SIGNED.search(url) is not None

@@ -43,6 +43,11 @@ class WorkerPool:
         """Queue `function(*args)`; `seconds` count from when a worker takes it."""
         return self._threads.submit(self._run, function, args, seconds)
 
+    def interrupt(self) -> None:
+        """Send SIGTERM to each worker, for jobs that can wind down by themselves."""
+        for worker in self._workers:
+            worker.interrupt()
+
     def close(self) -> None:
         """Drop the queued jobs and kill the running ones."""
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -133,6 +138,11 @@ class _Worker:
         if error is not None:
             raise error
         return result
+
+    def interrupt(self) -> None:
+        with self._lock:
+            if self._process is not None:
+                self._process.terminate()
 
     def retire(self) -> None:
         with self._lock:

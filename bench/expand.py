@@ -16,8 +16,8 @@ from statistics import fmean
 
 from base.urls import site_of
 from bench import corpus
+from crawler.expand import expand as expand_topic
 from crawler.expansion.thinning import thin
-from crawler.jobs.expand import expand as expand_topic
 from crawler.parsing.links import page_links
 from crawler.seeds.seeds import add_seeds
 from documents.readers.html.page import parse_html

@@ -1,4 +1,4 @@
-"""The loop of a crawl: take what is due while there is room, until it or a budget runs out."""
+"""Takes the stored URLs that are due while there is room, until they or a budget run out."""
 
 import asyncio
 import contextlib
@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from crawler.frontier.choice import Chooser, Taken
-from crawler.intake import Intake
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+
+from crawler.frontier.choice import Taken, UrlChooser
+from crawler.items import PageItem
+from crawler.job import job_of
 from crawler.jobs.budget import Budget
-from crawler.manners.fetcher import Fetcher
-from crawler.manners.turns import Turn
 from crawler.outcomes import Ending, Via
-from crawler.visitor import Visitor
 
 READING_PER_WORKER = 6
 """Answers that may wait for each worker. More would be chosen before their rivals' links are in."""
@@ -23,12 +24,10 @@ MOST_AT_ONCE = 8
 POLL_SECONDS = 0.25
 """Longest sleep, so that other processes' changes to the frontier are soon seen."""
 LEAST_SLEEP = 0.02
-DRAIN_SECONDS = 3
-"""After Ctrl-C or at the time limit, how long pages already here may take to be indexed."""
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class CrawlProgress:
     fetched: int
     outcomes: Counter[str]
     url: str
@@ -37,53 +36,66 @@ class Progress:
 class Dispatcher:
     def __init__(
         self,
-        fetcher: Fetcher,
-        intake: Intake,
-        chooser: Chooser,
+        crawler: Crawler,
+        chooser: UrlChooser,
         budget: Budget,
-        show: Callable[[Progress], None],
+        request_for: Callable[[Taken], Request],
+        show: Callable[[CrawlProgress], None],
     ) -> None:
-        self._fetcher, self._run, self._chooser = fetcher, fetcher.run, chooser
-        self._budget, self._show = budget, show
-        self._visitor = Visitor(fetcher, intake)
-        self._visits: set[asyncio.Task[None]] = set()
-        self._fetching: set[asyncio.Task[None]] = set()
+        self._job, self._chooser, self._budget = job_of(crawler), chooser, budget
+        self._run, self._request_for, self._show = self._job.run, request_for, show
+        self._downloading = self._unsettled = self._spent = self._fetched = 0
+        self._outcomes: Counter[str] = Counter()
         self._changed = asyncio.Event()
-        self._failure: BaseException | None = None
-        self._spent = 0
         # A page that is kept waits for the index, while worse pages' links spend the budget.
         share = MOST_UNSETTLED if budget.pages is None else int(budget.pages * UNSETTLED_SHARE)
         self._most_unsettled = min(max(share, MOST_AT_ONCE), MOST_UNSETTLED)
-        self._fetched = 0
-        self._outcomes: Counter[str] = Counter()
+        for signal in (signals.item_scraped, signals.item_dropped):
+            crawler.signals.connect(self._settled, signal)
 
-    async def crawl(self) -> Ending:
-        try:
-            while (ending := await self._step()) is None:
-                pass
-            return ending
-        finally:
-            await self._wind_down()
+    async def dispatch(self, send: Callable[[Request], None]) -> None:
+        while not self._job.is_stopping:
+            if ending := await self._step(send):
+                self._run.ending = ending
+                return
 
-    async def _step(self) -> Ending | None:
+    def downloaded(self, request: Request) -> None:
+        """The spider calls this as each answer or failure reaches it."""
+        taken, turn = request.meta["taken"], request.meta["turn"]
+        turn.release()
+        self._downloading -= 1
+        self._unsettled += not taken.is_probe
+        self._spent -= not turn.pages or taken.row.via == Via.GUESS
+        self._changed.set()
+
+    def _settled(self, item: PageItem) -> None:
+        self._unsettled -= 1
+        self._changed.set()
+        if visit := item.trail.visit:
+            self._fetched += visit.fetched
+            self._outcomes[visit.outcome] += 1
+            self._show(CrawlProgress(self._fetched, self._outcomes, item.url))
+
+    async def _step(self, send: Callable[[Request], None]) -> Ending | None:
         self._changed.clear()
-        if self._failure:
-            raise self._failure
         left = None if self._budget.pages is None else self._budget.pages - self._spent
         out_of_bytes = self._budget.bytes is not None and self._run.bytes >= self._budget.bytes
-        pause = POLL_SECONDS
+        pause, was_idle = POLL_SECONDS, not (self._downloading or self._unsettled)
         if left == 0 or out_of_bytes:
-            if not self._visits:
+            if was_idle:
                 return Ending.PAGE_BUDGET if left == 0 else Ending.BYTE_BUDGET
         elif room := min(self._room(), MOST_AT_ONCE, left or MOST_AT_ONCE):
-            was_idle = not self._visits
-            taken = await self._run.ledger.call(self._chooser.take, room, left)
-            for item in taken:
-                self._start(item)
+            taken = await self._run.sql.call(self._chooser.take, room, left)
+            if self._job.is_stopping:
+                return None
+            for one in taken:
+                self._spent += 1
+                self._downloading += 1
+                send(self._request_for(one))
             if len(taken) == room:
                 return None
             if not self._changed.is_set():
-                moment = await self._run.ledger.call(self._chooser.next_chance)
+                moment = await self._run.sql.call(self._chooser.next_chance)
                 if moment is None and was_idle and not taken:
                     return Ending.FINISHED
                 pause = min(max(moment - time.time(), LEAST_SLEEP), pause) if moment else pause
@@ -95,47 +107,9 @@ class Dispatcher:
     def _room(self) -> int:
         settings = self._run.settings
         # A request that sleeps for its site or its address takes nothing from the other sites.
-        downloading = len(self._fetching) - self._fetcher.waiting.count
         rooms = (
-            settings.crawl.connections - downloading,
-            READING_PER_WORKER * settings.workers - self._visitor.reading,
-            self._most_unsettled - len(self._visits) + len(self._fetching),
+            settings.crawl.connections - self._downloading + self._job.turn_queues.count,
+            READING_PER_WORKER * settings.workers - self._job.in_workers,
+            self._most_unsettled - self._unsettled,
         )
         return max(0, min(rooms))
-
-    def _start(self, taken: Taken) -> None:
-        self._spent += 1
-        task = asyncio.create_task(self._visit(taken))
-        self._visits.add(task)
-        self._fetching.add(task)
-        task.add_done_callback(self._finished)
-
-    async def _visit(self, taken: Taken) -> None:
-        turn = Turn(self._run, self._fetcher.waiting, taken.lease)
-        result = await self._visitor.fetch(taken.row, turn)
-        self._fetching.discard(asyncio.current_task())
-        self._spent -= not turn.pages or taken.row.via == Via.GUESS
-        self._changed.set()
-        visit = await self._visitor.settle(taken, result)
-        self._fetched += visit.fetched
-        self._outcomes[visit.outcome] += 1
-        self._show(Progress(self._fetched, self._outcomes, taken.row.url))
-
-    def _finished(self, task: asyncio.Task[None]) -> None:
-        self._visits.discard(task)
-        self._fetching.discard(task)
-        if not task.cancelled():
-            self._failure = task.exception() or self._failure
-        self._changed.set()
-
-    async def _wind_down(self) -> None:
-        """Whatever is dropped here goes back to the queue when the run ends."""
-        for task in self._fetching:
-            task.cancel()
-        try:
-            if self._visits:
-                await asyncio.wait(self._visits, timeout=DRAIN_SECONDS)
-        finally:
-            for task in self._visits:
-                task.cancel()
-            await asyncio.gather(*self._visits, return_exceptions=True)

@@ -24,6 +24,8 @@ class Via(StrEnum):
     FEED = "feed"
     OAI = "oai-pmh"
     FULL_TEXT = "full_text"
+    SPIDER = "spider"
+    """An operator's own spider yielded it."""
 
 
 class Outcome(StrEnum):
@@ -48,6 +50,9 @@ class Reason(StrEnum):
     PAUSED = "paused"
     TRAP = "trap"
     WRONG_GUESS = "wrong_guess"
+    TOOL_LINK = "tool_link"
+    OUT_OF_BOUNDS = "out_of_bounds"
+    NO_CONTACT = "no_contact"
 
     DNS = "dns"
     TLS = "tls"
@@ -61,6 +66,8 @@ class Reason(StrEnum):
     BAD_ANSWER = "bad_answer"
     BAD_REDIRECT = "bad_redirect"
     UNREADABLE = "unreadable"
+    OAI_ERROR = "oai_error"
+    LIST_CUT = "list_cut"
 
     TOO_LARGE = "too_large"
     NOT_TEXT = "not_text"
@@ -68,8 +75,15 @@ class Reason(StrEnum):
     SOFT_404 = "soft_404"
     CHALLENGE = "bot_challenge"
     LOGIN_WALL = "login_wall"
+    NEEDS_SCRIPTS = "needs_scripts"
+    NEEDS_COOKIES = "needs_cookies"
+    PARKED = "parked"
+    LISTING = "listing"
 
     REDIRECT = "redirect"
+    SENT_AWAY = "sent_away"
+    """A temporary redirect to another site."""
+    MOVED = "moved"
     URL_LIST = "url_list"
 
 

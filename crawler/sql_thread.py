@@ -18,11 +18,11 @@ _MOST_DEADLOCKS = 5
 _UNSYNCED = {"sqlite": "PRAGMA synchronous=NORMAL", "postgresql": "SET synchronous_commit=off"}
 
 
-class Ledger:
+class SqlThread:
     """Runs `function(connection, *args)`. It may be run again, so it must change only SQL."""
 
     def __init__(self, engine: Engine) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="ledger")
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="sql")
         self._connection = engine.connect()
         self._connection.detach()
         self._connection.exec_driver_sql(_UNSYNCED[engine.dialect.name])

@@ -1,22 +1,21 @@
 """Running the stored schedules. Each job is a child process, which cannot stall a server."""
 
 import contextlib
-import json
 import logging
-import os
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Iterator
-from typing import Any
+from concurrent.futures import wait
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from base.errors import GontError
+from base.workers import WorkerPool
 from crawler.jobs import schedules
+from crawler.jobs.budget import Budget
 from crawler.jobs.schedules import Schedule
+from crawler.outcomes import Ending
 from database.connect import open_database, writing
 from settings.load import Settings
 
@@ -26,6 +25,7 @@ POLL_SECONDS = 1
 MOST_AT_ONCE = 4
 """Topics that one server crawls at a time. Each has workers of its own; the rest wait."""
 PARTING_SECONDS = 10
+_LONGEST_JOB = 20 * 86400
 EXPANSION_SHARE = 0.5
 """Of a schedule's time budget, the most that its expansion may use."""
 
@@ -41,10 +41,6 @@ def running_schedules(settings: Settings) -> Iterator[None]:
     finally:
         scheduler.stopping.set()
         thread.join()
-
-
-class _LetGo(Exception):
-    """The server is stopping, or the schedule is no longer its own."""
 
 
 class _Scheduler:
@@ -75,60 +71,20 @@ class _Scheduler:
         return threading.Thread(target=self._run, args=(due, holder), daemon=True) if due else None
 
     def _run(self, schedule: Schedule, holder: str) -> None:
-        started, allowed, results = time.monotonic(), schedule.max_seconds, []
-        try:
-            if schedule.expand:
-                share = None if allowed is None else allowed * EXPANSION_SHARE
-                if failure := self._command(schedule, holder, ["expand"], share)[1]:
-                    results.append(f"The expansion stopped: {failure}")
-            left = None if allowed is None else f"{max(allowed + started - time.monotonic(), 0):f}"
-            budget = {"pages": schedule.max_pages, "bytes": schedule.max_bytes, "time": left}
-            options = [f"--max-{name}={most}" for name, most in budget.items() if most is not None]
-            summary, failure = self._command(schedule, holder, ["crawl", *options], None)
-            results.append(f"The crawl stopped: {failure}" if failure else summary["headline"])
-        except _LetGo:
-            self._keep_held(schedule, holder, 0)
-            return
-        except OSError as error:
-            results.append(f"It could not be started: {error}")
-        logger.info("Schedule %d: %s", schedule.id, " ".join(results))
+        lease = self._settings.crawl.lease_seconds
+        with WorkerPool(1) as process:
+            job = process.submit(run_schedule, self._settings, schedule, seconds=_LONGEST_JOB)
+            while not wait([job], POLL_SECONDS).done:
+                if self.stopping.is_set() or not self._keep_held(schedule, holder, lease):
+                    process.interrupt()
+                    wait([job], PARTING_SECONDS)
+                    self._keep_held(schedule, holder, 0)
+                    return
+        error = job.exception()
+        result = f"Its process failed: {error!r}" if error else job.result()
+        logger.info("Schedule %d: %s", schedule.id, result)
         with writing(self._engine) as connection:
-            schedules.finish(connection, schedule.id, holder, " ".join(results))
-
-    def _command(
-        self, schedule: Schedule, holder: str, arguments: list[str], seconds: float | None
-    ) -> tuple[dict[str, Any], str | None]:
-        """The command's last line, and why it failed if it did."""
-        command = [sys.executable, "-P", "-m", "gont", *arguments, "--json", "--", schedule.topic]
-        environment = os.environ | {"GONT_DATA": str(self._settings.data)}
-        deadline = None if seconds is None else time.monotonic() + seconds
-        with tempfile.TemporaryFile() as output:
-            child = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, env=environment
-            )
-            try:
-                while not _has_ended(child, POLL_SECONDS):
-                    lease = self._settings.crawl.lease_seconds
-                    if self.stopping.is_set() or not self._keep_held(schedule, holder, lease):
-                        raise _LetGo
-                    if deadline and time.monotonic() > deadline:
-                        return {}, "its share of the time is spent."
-            finally:
-                child.terminate()
-                if not _has_ended(child, PARTING_SECONDS):
-                    child.kill()
-                    child.wait()
-            output.seek(0)
-            lines = output.read().splitlines()
-        # Ctrl-C at a terminal reaches the child before the server has begun to stop.
-        if child.returncode and self.stopping.wait(POLL_SECONDS):
-            raise _LetGo
-        last: dict[str, Any] = {}
-        with contextlib.suppress(IndexError, ValueError):
-            last = json.loads(lines[-1])
-        if not child.returncode:
-            return last, None
-        return last, last.get("error", {}).get("message", f"exit status {child.returncode}.")
+            schedules.finish(connection, schedule.id, holder, result)
 
     def _keep_held(self, schedule: Schedule, holder: str, seconds: float) -> bool:
         try:
@@ -139,7 +95,27 @@ class _Scheduler:
             return False
 
 
-def _has_ended(child: subprocess.Popen[bytes], seconds: float) -> bool:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        child.wait(seconds)
-    return child.returncode is not None
+def run_schedule(settings: Settings, schedule: Schedule) -> str:
+    """Expand and crawl, and say how it went."""
+    # Only the job's process needs these, and they would double a server's start.
+    from crawler.crawl import crawl
+    from crawler.expand import expand
+
+    started, allowed, results = time.monotonic(), schedule.max_seconds, []
+    if schedule.expand:
+        try:
+            share = allowed and allowed * EXPANSION_SHARE
+            expansion = expand(settings, schedule.topic, seconds=share)
+            if expansion.ending == Ending.INTERRUPTED:
+                return expansion.headline
+            if expansion.ending == Ending.TIME_BUDGET:
+                results.append("The expansion stopped: its share of the time is spent.")
+        except GontError as error:
+            results.append(f"The expansion stopped: {error}")
+    left = allowed and max(allowed + started - time.monotonic(), 0)
+    try:
+        budget = Budget(schedule.max_pages, left, schedule.max_bytes)
+        results.append(crawl(settings, schedule.topic, budget).headline)
+    except GontError as error:
+        results.append(f"The crawl stopped: {error}")
+    return " ".join(results)

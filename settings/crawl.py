@@ -2,6 +2,7 @@
 
 from pydantic import Field, FilePath, IPvAnyNetwork
 
+from base.urls import site_of, typed_url
 from settings.section import Section
 
 
@@ -9,7 +10,8 @@ class CrawlSettings(Section):
     """The `[crawl]` section."""
 
     contact: str = Field(default="", pattern=r"^[^\x00-\x1f\x7f]*$", max_length=200)
-    """The operator's URL or e-mail address, sent in the user agent so webmasters can write."""
+    """The operator's URL or e-mail address, sent in the user agent so webmasters can write.
+    Without it, only loopback addresses are crawled."""
 
     delay: float = Field(default=1, ge=0, allow_inf_nan=False)
     """Least seconds between an answer and the next request to that site. With 0, only what the
@@ -28,6 +30,15 @@ class CrawlSettings(Section):
     certificates: FilePath | None = None
     """A PEM file of authorities to trust besides the system's, such as a national one."""
 
+    proxy: str = Field(default="", pattern=r"^(https?://\S+)?$", repr=False)
+    """An HTTP proxy for every request, such as `http://user:password@proxy:3128`."""
+
+    render_sites: tuple[str, ...] = ()
+    """Hosts whose pages are run in a browser, with their subdomains. It costs seconds a page."""
+
+    browser: str = "chromium"
+    """The name or the path of the program that runs them."""
+
     accept_language: str = Field(default="ru, en;q=0.8, zh;q=0.6, *;q=0.3", pattern=r"^[ -~]+$")
     """The Accept-Language header, for sites that choose a translation by it."""
 
@@ -39,6 +50,9 @@ class CrawlSettings(Section):
 
     largest_mib: float = Field(default=64, gt=0)
     """Largest answer after decompression. A dissertation with figures fits."""
+
+    memory_mib: float = Field(default=128, gt=0)
+    """Memory for all the answers that wait to be read. Large ones beyond it wait on disk."""
 
     robots_hours: float = Field(default=23, gt=0, le=24)
     """Age at which robots.txt is fetched again. RFC 9309 allows a day."""
@@ -62,3 +76,8 @@ class CrawlSettings(Section):
 
     log_days: float = Field(default=30, gt=0)
     """How long requests and run summaries are kept. Complaints come within weeks."""
+
+    def renders(self, site: str) -> bool:
+        named = (site_of(typed_url(host)) for host in self.render_sites)
+        spellings = f".{site}", f".{site.rpartition(':')[0]}"
+        return any(spelling.endswith(f".{host}") for host in named for spelling in spellings)

@@ -4,30 +4,29 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import count
+from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
 from base.urls import is_document, shape_of, site_of, url_id
-from crawler.expansion.looking import PASSING_FAULTS, Look, for_each, look
+from crawler.expansion.looks import PASSING_FAULTS, Look
+from crawler.frontier.groups import RequestGroup, Step
 from crawler.frontier.membership import Ground, Status, accept_site, find_topic
-from crawler.graph.links import batches
+from crawler.frontier.services import is_service
 from crawler.manners.pacing import ensure_site
 from crawler.outcomes import Reason, Via
-from crawler.parsing.link_noise import hidden_target, is_exit, is_paging, is_service
+from crawler.parsing.link_noise import hidden_target, is_exit, is_paging
 from crawler.seeds.seeds import Catalog, catalog_of, is_seed
 from database.tables.topics import catalogs, topic_sites
-
-if TYPE_CHECKING:
-    from crawler.manners.fetcher import Fetcher
 
 MOST_TRIES = 3
 """Runs in which a catalog is read before its missing pages are given up."""
 _MOST_FAULTS = 3
 _SITES_ON_A_CARD = 3
 _MOST_MOVES = 3
-_SEEDS_A_COMMIT = 100
 _BARREN_PAGES = 60
 """Pages of one URL shape in a row that lead to no new site, after which it is left as a trap."""
 _NAMES_AN_ENTRY = re.compile(r"\d|\.[a-z]{2,}/|/(sites?|info|view|details?|items?|cards?)\b").search
@@ -43,20 +42,6 @@ class Role(Enum):
     """Another page of its site. It counts if it redirects, or is the card of one entry."""
     EXIT = auto()
     """A card's link, which counts only if it redirects."""
-
-
-async def read_catalogs(fetcher: "Fetcher", topic: str | None) -> list[Catalog]:
-    """Those of this topic, or of all, that are unread."""
-    unread = await fetcher.run.ledger.call(_unread, topic)
-    read: list[Catalog] = []
-
-    async def read_one(row: Row[*tuple[Any, ...]]) -> None:
-        reader = _Reader(fetcher, row.topic, row.url)
-        await reader.read()
-        read.append(await fetcher.run.ledger.call(_finish, row, reader))
-
-    await for_each(unread, read_one, min(len(unread), fetcher.run.settings.crawl.connections))
-    return read
 
 
 def reopen_catalogs(connection: Connection, topic: int, days: float) -> None:
@@ -96,64 +81,77 @@ class Section:
         return not is_beside and _NAMES_AN_ENTRY(address) is not None
 
 
-class _Step(NamedTuple):
-    url: str
-    role: Role
+@dataclass(frozen=True, slots=True)
+class CatalogStep(Step):
+    role: Role = Role.LISTING
     referrer: str = ""
     shapes: frozenset[str] = frozenset()
     """Of the pages on the way here, this one included. They share the credit for a new site."""
 
 
-class _Reader:
+@dataclass(slots=True)
+class Found:
+    """What one page of a catalog brings."""
+
+    steps: list[CatalogStep] = field(default_factory=list)
+    seeds: list[str] = field(default_factory=list)
+    listed_on: str = ""
+
+
+class CatalogReader(RequestGroup):
     """Depth first, so that a listing's cards and "go" links soon show whether it is of use."""
 
-    def __init__(self, fetcher: "Fetcher", topic: int, url: str) -> None:
-        self._fetcher, self._topic = fetcher, topic
+    def __init__(self, row: Row[*tuple[Any, ...]], most_pages: int) -> None:
+        super().__init__(CatalogStep(row.url))
+        self.row, self._most_pages = row, most_pages
         self.listed: set[str] = set()
         self.trouble: str | None = None
         self.is_whole = True
-        self._seen: set[int] = set()
-        self._waiting = [_Step(url, Role.LISTING)]
+        self._spent = self._faults = 0
+        self._order = count(1)
         self._barren: Counter[str] = Counter()
-        self._site, self._section = site_of(url), Section(url)
+        self._site, self._section = site_of(row.url), Section(row.url)
 
-    async def read(self) -> None:
-        most, spent, faults = self._fetcher.run.settings.expand.catalog_pages, 0, 0
-        while self._waiting and faults < _MOST_FAULTS:
-            step = self._waiting.pop()
-            if self._barren[shape := shape_of(step.url)] >= _BARREN_PAGES:
-                self.trouble = self.trouble or f"Pages like {shape} listed nothing, and were left."
-                continue
-            if spent == most:
-                self.trouble = f"Reading stopped after {spent} pages, at expand.catalog_pages."
-                return
-            seen = await look(self._fetcher, step.url, is_catalog=True)
-            spent += seen.fault != Reason.ROBOTS
-            self._barren[shape] += seen.fault != Reason.ROBOTS
-            faults = faults + 1 if seen.fault in PASSING_FAULTS else 0
-            if faults or (seen.fault and not step.referrer):
-                self.trouble, self.is_whole = seen.detail, False
-            elif seen.fault == Reason.ROBOTS and (step.role == Role.LISTING or is_exit(step.url)):
-                self.trouble = self.trouble or f"Some links were not followed: {seen.detail}"
-            elif seen.moved_to and not step.referrer:
-                self._waiting += [_Step(seen.moved_to, Role.LISTING)] * (spent < _MOST_MOVES)
-            else:
-                await self._take(step, seen)
+    def wants(self, step: Step) -> bool:
+        if self._faults >= _MOST_FAULTS:
+            return False
+        if self._barren[shape := shape_of(step.url)] >= _BARREN_PAGES:
+            self.trouble = self.trouble or f"Pages like {shape} listed nothing, and were left."
+            return False
+        if self._spent == self._most_pages:
+            self.trouble = f"Reading stopped after {self._spent} pages, at expand.catalog_pages."
+        return self._spent < self._most_pages
+
+    def take(self, step: CatalogStep, seen: Look) -> Found:
+        self._spent += seen.fault != Reason.ROBOTS
+        self._barren[shape_of(step.url)] += seen.fault != Reason.ROBOTS
+        self._faults = self._faults + 1 if seen.fault in PASSING_FAULTS else 0
+        if self._faults or (seen.fault and not step.referrer):
+            self.trouble, self.is_whole = seen.detail, False
+        elif seen.fault == Reason.ROBOTS and (step.role == Role.LISTING or is_exit(step.url)):
+            self.trouble = self.trouble or f"Some links were not followed: {seen.detail}"
+        elif seen.moved_to and not step.referrer:
+            return Found([CatalogStep(seen.moved_to)] * (self._spent < _MOST_MOVES))
+        else:
+            return self._take_page(step, seen)
+        return Found()
+
+    def end(self) -> None:
         if not self.listed:
             self.trouble = self.trouble or "Its pages have no links to other sites."
+        super().end()
 
-    async def _take(self, step: _Step, seen: Look) -> None:
-        self._seen.update((url_id(step.url), url_id(seen.url)))
+    def _take_page(self, step: CatalogStep, seen: Look) -> Found:
+        self.seen.add(url_id(seen.url))
         if not step.referrer:
             self._site, self._section = site_of(seen.url), Section(seen.url)
         if seen.moved_to and site_of(seen.moved_to) == self._site:
-            self._offer(step, step.referrer, {seen.moved_to: step.role})
-        elif seen.moved_to:
-            await self._list(step, step.referrer, [seen.moved_to])
-        elif step.role != Role.EXIT:
-            await self._take_links(step, seen)
+            return Found(self._steps(step, step.referrer, {seen.moved_to: step.role}))
+        if seen.moved_to:
+            return Found([], self._new_seeds(step, [seen.moved_to]), step.referrer)
+        return Found() if step.role == Role.EXIT else self._take_links(step, seen)
 
-    async def _take_links(self, step: _Step, seen: Look) -> None:
+    def _take_links(self, step: CatalogStep, seen: Look) -> Found:
         anchors = {
             hidden_target(link.url) or link.url: link.anchor
             for link in seen.links
@@ -167,39 +165,37 @@ class _Reader:
             roles = {url: Role.EXIT for url in own if is_exit(url)}
             entries = {*roles, *map(site_of, foreign)} - self.listed
             if len(entries) > _SITES_ON_A_CARD or not self._section.may_be_card(seen.url):
-                return
-        self._offer(step, seen.url, roles)
-        await self._list(step, seen.url, foreign)
+                return Found()
+        return Found(self._steps(step, seen.url, roles), self._new_seeds(step, foreign), seen.url)
 
     def _role_of(self, url: str, anchor: str) -> Role:
         return Role.LISTING if self._section.holds(url) or is_paging(anchor) else Role.ASIDE
 
-    def _offer(self, after: _Step, page: str, roles: dict[str, Role]) -> None:
-        """The page's "go" links come first, and further listings last."""
+    def _steps(self, after: CatalogStep, page: str, roles: dict[str, Role]) -> list[CatalogStep]:
+        """The latest step goes first: the page's "go" links, and further listings last."""
         in_order = sorted(roles, key=lambda url: (not is_exit(url), roles[url] == Role.LISTING))
-        for url in reversed(in_order):
-            if url_id(url) not in self._seen:
-                self._seen.add(url_id(url))
-                self._waiting.append(_Step(url, roles[url], page, after.shapes | {shape_of(url)}))
+        return [
+            CatalogStep(url, next(self._order), roles[url], page, after.shapes | {shape_of(url)})
+            for url in reversed(in_order)
+            if url_id(url) not in self.seen
+        ]
 
-    async def _list(self, step: _Step, page: str, urls: Iterable[str]) -> None:
-        if new := [url for url in urls if url_id(url) not in self._seen and not is_service(url)]:
-            self._seen.update(map(url_id, new))
-            self.listed.update(map(site_of, new))
-            for shape in step.shapes:
-                self._barren[shape] = 0
-            for some in batches(new, _SEEDS_A_COMMIT):
-                await self._fetcher.run.ledger.call(_make_seeds, self._topic, some, page)
+    def _new_seeds(self, step: CatalogStep, urls: Iterable[str]) -> list[str]:
+        new = [url for url in urls if not is_service(url) and self.is_new(url)]
+        self.listed.update(map(site_of, new))
+        for shape in step.shapes if new else ():
+            self._barren[shape] = 0
+        return new
 
 
-def _unread(connection: Connection, topic: str | None) -> Sequence[Row[*tuple[Any, ...]]]:
+def unread_catalogs(connection: Connection, topic: str | None) -> Sequence[Row[*tuple[Any, ...]]]:
     unread = select(catalogs).where(catalogs.c.read_at.is_(None)).order_by(catalogs.c.url)
     if topic is not None:
         unread = unread.filter_by(topic=find_topic(connection, topic))
     return connection.execute(unread).all()
 
 
-def _make_seeds(connection: Connection, topic: int, urls: Sequence[str], page: str) -> None:
+def make_seeds(connection: Connection, topic: int, urls: Sequence[str], page: str) -> None:
     """A catalog does not overrule a curator who rejected a site."""
     for url in urls:
         key = {"topic": topic, "site": ensure_site(connection, url)}
@@ -212,8 +208,9 @@ def _make_seeds(connection: Connection, topic: int, urls: Sequence[str], page: s
             connection.execute(unlisted.values(listed_on=page))
 
 
-def _finish(connection: Connection, row: Row[*tuple[Any, ...]], reader: _Reader) -> Catalog:
+def finish_catalog(connection: Connection, reader: CatalogReader) -> Catalog:
     """One that gave nothing at all stays unread, however often it has been tried."""
+    row = reader.row
     is_done = reader.is_whole or (bool(reader.listed) and row.tries + 1 >= MOST_TRIES)
     trouble = reader.trouble if is_done else f"The next run reads it again: {reader.trouble}"
     values = {"read_at": time.time() if is_done else None, "tries": row.tries + 1}

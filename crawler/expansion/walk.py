@@ -1,41 +1,40 @@
 """From the seeds and the sites that link to them, along the links between sites."""
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sqlalchemy import Connection, select
 
 from base.urls import hash_id, site_of
-from crawler.expansion.looking import for_each
-from crawler.expansion.sampling import Visit, visit_site
+from crawler.expansion.sampling import SiteSampler, SiteVisit
 from crawler.frontier import tally
-from crawler.frontier.membership import LASTING, Ground, Status, move_seed
+from crawler.frontier.bounds import Bounds, bounds_by_topic
+from crawler.frontier.membership import LASTING, Ground, Status, note_move
 from crawler.frontier.record import note_site_links
+from crawler.frontier.services import is_service
+from crawler.frontier.troubles import TROUBLES, end_trouble, note_trouble
 from crawler.graph.links import links_at
+from crawler.jobs.runs import Run
 from crawler.outcomes import Outcome
-from crawler.parsing.link_noise import is_service
 from crawler.topics.members import members_of
 from crawler.topics.samples import store_sample
 from database.connect import upsert
 from database.tables.sites import site_links, sites
 from database.tables.topics import sample_pages, samplings, seed_urls, topic_sites
 
-if TYPE_CHECKING:
-    from crawler.manners.fetcher import Fetcher
-
 BACKLINK_SHARE = 0.25
 """Of `expand.max_sites`. A popular seed has more backlinks than an expansion has room for."""
 _MOST_MOVES = 3
 
-Entries = dict[str, list[str]]
+Level = dict[str, list[str]]
 """Sites, each with the URLs that lead into it."""
 
 
 @dataclass(slots=True)
-class Progress:
+class WalkProgress:
     planned: int = 0
     visited: int = 0
     """Sites, among them those whose recent sample was used again."""
@@ -46,32 +45,76 @@ class Progress:
 
 
 class Walk:
-    def __init__(self, topic: int, revisit: bool, show: Callable[[Progress], None]) -> None:
-        self.progress = Progress()
-        self._topic, self._revisit, self._show = topic, revisit, show
-        self._room = 0
+    def __init__(
+        self, run: Run, topic: int, revisit: bool, show: Callable[[WalkProgress], None]
+    ) -> None:
+        self.progress = WalkProgress()
         self.met: set[str] = set()
+        self.last_level: list[str] = []
+        self.waiting: deque[SiteSampler] = deque()
+        """The present level's sites that have yet to be started."""
+        self._run, self._settings = run, run.settings.expand
+        self._topic, self._revisit, self._show = topic, revisit, show
+        self._room = self._settings.max_sites
         self._chosen: set[str] = set()
         self._listed: set[str] = set()
-        self._entries: Entries = defaultdict(list)
+        self._entries: Level = defaultdict(list)
 
-    async def from_seeds(self, fetcher: "Fetcher") -> None:
-        settings, call = fetcher.run.settings.expand, fetcher.run.ledger.call
-        starts, self._listed, banned = await call(_starts, self._topic)
-        self._chosen, self._room = set(starts), settings.max_sites
+    async def first_level(self) -> Level:
+        starts, self._listed, banned = await self._run.sql.call(_starts, self._topic)
+        self._chosen = set(starts)
         self.met = banned | self._chosen
-        backlinks = await call(_neighbours, "target", starts)
-        level = starts | self._choose(backlinks, int(settings.max_sites * BACKLINK_SHARE))
-        visited = await self._visit_all(fetcher, level)
-        for _ in range(settings.depth):
-            visited = await self.step_from(fetcher, visited)
+        backlinks = await self._run.sql.call(_neighbours, "target", starts)
+        return starts | self._choose(backlinks, int(self._settings.max_sites * BACKLINK_SHARE))
 
-    async def step_from(self, fetcher: "Fetcher", sites: Collection[str]) -> list[str]:
-        """Visit the new sites that these link to, and name them."""
-        neighbours = await fetcher.run.ledger.call(_neighbours, "source", sites)
-        return await self._visit_all(fetcher, self._choose(neighbours, self._room))
+    async def level_after(self, sites: Collection[str]) -> Level:
+        """The new sites that these link to."""
+        return self._choose(await self._run.sql.call(_neighbours, "source", sites), self._room)
 
-    def _choose(self, neighbours: dict[str, dict[str, str]], most: int) -> Entries:
+    async def begin(self, level: Level) -> None:
+        self.last_level = []
+        self.progress.planned += len(level)
+        for site, entries in level.items():
+            await self._add(site, entries, moves=0)
+
+    async def finish(self, sampler: SiteSampler) -> None:
+        """Store a sample. A site that has moved is followed at once: that is no step away."""
+        if retry := sampler.at_other_root():
+            self.waiting.appendleft(retry)
+            return
+        visit, is_chosen = sampler.result(), sampler.site in self._chosen
+        await self._run.sql.call(_record, self._run.id, self._topic, visit, is_chosen)
+        self.progress.fetched += visit.fetched
+        self.progress.thinned += visit.thinned
+        for links in visit.outlinks.values():
+            for link in links:
+                if len(known := self._entries[site_of(link.url)]) < self._settings.site_pages:
+                    known.append(link.url)
+        url = visit.sample.moved_to
+        is_new = url and not is_service(url) and site_of(url) not in self.met
+        if url and is_new and sampler.moves + 1 < _MOST_MOVES:
+            self.met.add(site_of(url))
+            self.progress.planned += 1
+            await self._add(site_of(url), [url], sampler.moves + 1)
+        self._count_visited()
+
+    async def _add(self, site: str, entries: list[str], moves: int) -> None:
+        self.last_level.append(site)
+        is_chosen, call = site in self._chosen, self._run.sql.call
+        since = time.time() - self._settings.sample_days * 86400
+        # The curator's own few sites are always read anew, and a catalog's thousand are not.
+        afresh = self._revisit or (is_chosen and site not in self._listed)
+        if not afresh and await call(_reuse, self._topic, site, since):
+            self._count_visited()
+            return
+        bounds = await call(_bounds, self._topic, site) if is_chosen else None
+        self.waiting.append(SiteSampler(self._settings, site, entries, bounds, moves))
+
+    def _count_visited(self) -> None:
+        self.progress.visited += 1
+        self._show(self.progress)
+
+    def _choose(self, neighbours: dict[str, dict[str, str]], most: int) -> Level:
         """Those with the most links to or from the level before go first."""
         new = [name for name in neighbours if name not in self.met]
         new.sort(key=lambda name: (-len(neighbours[name]), hash_id(name)))
@@ -86,47 +129,13 @@ class Walk:
             for name in new[:most]
         }
 
-    async def _visit_all(self, fetcher: "Fetcher", level: Entries) -> list[str]:
-        """A site that has moved is followed at once: that is no step away from the seeds."""
-        visited: list[str] = []
-        moved: Entries = {}
 
-        async def visit(site: str) -> None:
-            if (url := await self._visit(fetcher, site, level[site])) and not is_service(url):
-                if site in self._chosen:
-                    self._chosen.add(site_of(url))
-                moved[site_of(url)] = [url]
-            self.progress.visited += 1
-            self._show(self.progress)
-
-        for _ in range(_MOST_MOVES):
-            self.progress.planned += len(level)
-            await for_each(level, visit, min(len(level), fetcher.run.settings.crawl.connections))
-            visited += level
-            level = {site: urls for site, urls in moved.items() if site not in self.met}
-            self.met.update(level)
-        return visited
-
-    async def _visit(self, fetcher: "Fetcher", site: str, entries: list[str]) -> str | None:
-        """Gives the URL that the site has moved to."""
-        run, is_chosen = fetcher.run, site in self._chosen
-        since = time.time() - run.settings.expand.sample_days * 86400
-        # The curator's own few sites are always read anew, and a catalog's thousand are not.
-        afresh = self._revisit or (is_chosen and site not in self._listed)
-        if not afresh and await run.ledger.call(_reuse, self._topic, site, since):
-            return None
-        visit = await visit_site(fetcher, site, entries, is_chosen)
-        await run.ledger.call(_record, run.id, self._topic, visit, is_chosen)
-        self.progress.fetched += visit.fetched
-        self.progress.thinned += visit.thinned
-        for links in visit.outlinks.values():
-            for link in links:
-                if len(known := self._entries[site_of(link.url)]) < run.settings.expand.site_pages:
-                    known.append(link.url)
-        return visit.sample.moved_to
+def _bounds(connection: Connection, topic: int, name: str) -> Bounds:
+    site = connection.execute(select(sites.c.id).filter_by(name=name)).scalar_one()
+    return bounds_by_topic(connection, site).get(topic, Bounds())
 
 
-def _starts(connection: Connection, topic: int) -> tuple[Entries, set[str], set[str]]:
+def _starts(connection: Connection, topic: int) -> tuple[Level, set[str], set[str]]:
     """The sites to start from, those of them that a catalog listed, and the rejected ones."""
     members = members_of(connection, topic)
     starts = {
@@ -161,7 +170,9 @@ def _reuse(connection: Connection, topic: int, name: str, since: float) -> bool:
     return row is not None
 
 
-def _record(connection: Connection, run: int, topic: int, visit: Visit, is_chosen: bool) -> None:
+def _record(
+    connection: Connection, run: int, topic: int, visit: SiteVisit, is_chosen: bool
+) -> None:
     site = store_sample(connection, visit.sample)
     _join(connection, topic, site, visit.sample.url)
     # A page may be seen many times, so only a link to a new site is counted.
@@ -169,8 +180,12 @@ def _record(connection: Connection, run: int, topic: int, visit: Visit, is_chose
     linked = set(connection.scalars(known))
     for page, links in visit.outlinks.items():
         note_site_links(connection, page, [a for a in links if site_of(a.url) not in linked])
-    if is_chosen and visit.sample.moved_to and not is_service(visit.sample.moved_to):
-        move_seed(connection, site, visit.sample.moved_to)
+    if is_chosen and visit.sample.moved_to and visit.has_moved_for_good:
+        note_move(connection, site, visit.sample.moved_to)
+    if visit.sample.pages:
+        end_trouble(connection, site, sites.c.fetched == 0)
+    elif visit.fault in TROUBLES:
+        note_trouble(connection, site, visit.fault, visit.sample.trouble or "")
     if pages := visit.fetched:
         tally.count(connection, run, site, Outcome.FOLLOWED, "sampled", pages=pages, fetched=pages)
     else:

@@ -1,13 +1,17 @@
 """Choosing what a run fetches next: the best URL of each of the best sites that are due."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, update
 
 from crawler.frontier import tally, traps
+from crawler.frontier.bounds import recent_bounds
 from crawler.frontier.membership import is_accepted
-from crawler.frontier.queue import UPDATE_URL, UrlRow, requeue, rerank
+from crawler.frontier.priority import LIST_SHAPE
+from crawler.frontier.queue import UPDATE_URL, UrlRow, of_site, requeue, rerank
+from crawler.frontier.tool_links import is_tool
 from crawler.manners.blocks import is_blocked
 from crawler.manners.pacing import LEASE_COLUMNS, UPDATE_SITE, Lease
 from crawler.outcomes import Outcome, Reason, State, Via
@@ -19,6 +23,13 @@ WORTH_WAITING_FOR = 2
 """Under a page budget, a site waits for those whose best URL ranks this many times higher."""
 BRIEF_SECONDS = 2
 """It does not wait for one that is slower than this, or than twice the delay."""
+PROBE_AFTER = 3
+"""Failures in a row after which a page that used to answer is tried."""
+WHY_UNWANTED = {
+    Reason.ROBOTS: "Links that robots.txt forbids are dropped as they are found.",
+    Reason.OUT_OF_BOUNDS: "It is outside the seed's folder or the site's patterns.",
+    Reason.TOOL_LINK: "Links to edit, history and sign-in pages are dropped.",
+}
 _RIVALS = 30
 _STALE_SECONDS_A_PAGE = 0.0002
 _FLOOR_THRIFT = 20
@@ -45,9 +56,11 @@ class Taken:
 
     row: UrlRow
     lease: Lease
+    is_probe: bool = False
+    """The page used to answer, and is asked for only to see whether the site still does."""
 
 
-class Chooser:
+class UrlChooser:
     def __init__(self, run: int, topic: int | None, settings: CrawlSettings) -> None:
         self._run, self._topic, self._settings = run, topic, settings
         self._open = is_accepted(sites.c.id, topic) & ~is_blocked(sites.c.name)
@@ -83,10 +96,14 @@ class Chooser:
         taken = []
         bounds = {"now": now, "most": most, "floor": self._floor}
         for site in connection.execute(self._due, bounds).all():
+            lease = {"site_id": site.id, "leased_by": self._run, "leased_at": now}
+            if sound := _sound_url(connection, site):
+                connection.execute(UPDATE_SITE, lease)
+                taken.append(Taken(sound, Lease.of(site), is_probe=True))
+                continue
             if url := self._best_url(connection, site):
                 mine = {"url_id": url.id, "state": State.TAKEN, "taken_by": self._run}
                 connection.execute(UPDATE_URL, mine)
-                lease = {"site_id": site.id, "leased_by": self._run, "leased_at": now}
                 connection.execute(UPDATE_SITE, lease)
                 taken.append(Taken(url, Lease.of(site)))
             rerank(connection, site.id, [url.shape] if url else [])
@@ -106,6 +123,10 @@ class Chooser:
                 # A guess goes last, and a page that is still being read may bring links.
                 if url.via == Via.GUESS and connection.scalar(_IN_HAND, {"site": site.id}):
                     return None
+                if reason := _why_unwanted(connection, shape, url):
+                    set_aside(connection, self._run, site.id, [url.id], reason)
+                    rerank(connection, site.id, [shape.id])
+                    continue
                 limit = traps.allowance(shape, url, site.barren, self._settings)
                 if url.visited_at or shape.barren < limit:
                     return url
@@ -131,3 +152,32 @@ class Chooser:
         now, brief = time.time(), max(BRIEF_SECONDS, 2 * self._settings.delay)
         prompt = sites.c.leased_by.is_(None) | (sites.c.leased_at > now - brief)
         return prompt & (sites.c.next_at - sites.c.last_at <= brief)
+
+
+def set_aside(
+    connection: Connection, run: int, site: int, ids: Sequence[int], reason: Reason
+) -> None:
+    """Take URLs out of the queue. Those out of bounds come back if the bounds change."""
+    verdict = {"outcome": Outcome.SKIPPED, "reason": reason, "detail": WHY_UNWANTED[reason]}
+    queued = update(urls).filter_by(id=bindparam("url_id"), state=State.QUEUED)
+    rows = [{"url_id": number} for number in ids]
+    if pages := connection.execute(queued.values(state=State.CUT, **verdict), rows).rowcount:
+        tally.count(connection, run, site, Outcome.SKIPPED, reason, pages=pages)
+
+
+def _why_unwanted(connection: Connection, shape: UrlRow, url: UrlRow) -> Reason | None:
+    """For URLs that were queued under other bounds, or by an earlier version."""
+    is_list = shape.shape.startswith(LIST_SHAPE)
+    if not recent_bounds(connection, url.site).holds(url.url, url.via, is_list):
+        return Reason.OUT_OF_BOUNDS
+    is_link = url.via in (Via.LINK, Via.FEED, Via.REDIRECT) and url.document is None
+    return Reason.TOOL_LINK if is_link and is_tool(url.url) else None
+
+
+def _sound_url(connection: Connection, site: UrlRow) -> UrlRow | None:
+    """Broken links must not put a working site to rest: a good answer ends its run of failures."""
+    if site.failures < PROBE_AFTER or (site.failures - PROBE_AFTER) % 2:
+        return None
+    answered = urls.c.seen_at.is_not(None) & (urls.c.failures == 0) & (urls.c.via != Via.FULL_TEXT)
+    sound = select(urls).where(of_site(site.id), urls.c.state == State.DONE, answered)
+    return connection.execute(sound.limit(1)).first()

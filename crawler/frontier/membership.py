@@ -4,17 +4,19 @@ import time
 import unicodedata
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from base.errors import GontError
 from base.urls import site_of, url_id
 from crawler.frontier.priority import Link, plain_lead
-from crawler.frontier.queue import Route, enqueue, requeue, rerank
+from crawler.frontier.queue import NO_VALIDATORS, Route, enqueue, of_site, requeue, rerank
+from crawler.frontier.services import is_service
 from crawler.manners.pacing import ensure_site
-from crawler.outcomes import Outcome, State, Via, clipped
+from crawler.outcomes import Outcome, Reason, State, Via, clipped
 from database.connect import upsert
 from database.tables.frontier import urls
-from database.tables.topics import seed_urls, topic_sites, topics
+from database.tables.sites import sites
+from database.tables.topics import catalogs, seed_urls, topic_sites, topics
 
 LONGEST_NAME = 200
 
@@ -31,6 +33,8 @@ class Ground(StrEnum):
     SEED = "seed"
     CATALOG = "catalog"
     CURATOR = "curator"
+    MOVED = "moved"
+    """A seed now redirects there for good. The site waits for a curator."""
     CLEAR = "clear"
     DOUBTFUL = "doubtful"
     OUTSIDE = "outside_community"
@@ -61,7 +65,13 @@ def find_topic(connection: Connection, name: str) -> int:
     return int(number)
 
 
-def accept_site(connection: Connection, topic: int, url: str, ground: Ground = Ground.SEED) -> int:
+def accept_site(
+    connection: Connection,
+    topic: int,
+    url: str,
+    ground: Ground = Ground.SEED,
+    folder: str | None = None,
+) -> int:
     """Accept the site of a tidy URL, and start its crawl there. A seed stays a seed."""
     site, seed = ensure_site(connection, url), ground in (Ground.SEED, Ground.CATALOG)
     was_accepted = connection.scalar(select(is_accepted(site, topic)))
@@ -74,7 +84,11 @@ def accept_site(connection: Connection, topic: int, url: str, ground: Ground = G
     )
     if seed:
         row = {"topic": topic, "id": url_id(url), "site": site, "url": url}
-        connection.execute(upsert(connection, seed_urls).on_conflict_do_nothing(), row)
+        new = upsert(connection, seed_urls).values(folder=folder, **row)
+        # A list that names the seed again does not undo a curator's choice of a folder.
+        chosen = {"folder": func.coalesce(new.excluded.folder, seed_urls.c.folder)}
+        connection.execute(new.on_conflict_do_update(index_elements=["topic", "id"], set_=chosen))
+    review_bounds(connection, site)
     lead = plain_lead(Link(url, via=Via.SEED), site_of(url))
     rerank(connection, site, enqueue(connection, site, [lead], Route()))
     as_seed = {"via": Via.SEED, "referrer": None, "depth": 0, "priority": lead.priority}
@@ -89,15 +103,38 @@ def judge_again(connection: Connection, topic: int) -> None:
     judge_again_where(connection, is_accepted(urls.c.site, topic))
 
 
-def move_seed(connection: Connection, site: int, url: str) -> None:
-    """A seed that redirects to another site has moved there, unless a curator rejected that."""
-    new_site = ensure_site(connection, url)
-    members = select(topic_sites).where(topic_sites.c.site.in_((site, new_site)))
-    rows = connection.execute(members).all()
-    settled = {row.topic for row in rows if row.site == new_site and row.reason in LASTING}
-    for row in rows:
-        if row.site == site and row.status == Status.ACCEPTED and row.topic not in settled:
-            accept_site(connection, row.topic, url, Ground(row.reason))
+def judge_again_where_genre(connection: Connection, site: int) -> None:
+    judge_again_where(connection, (urls.c.site == site) & (urls.c.reason == "genre"))
+
+
+def review_bounds(connection: Connection, site: int) -> None:
+    """Queue again what was outside the site's bounds. What still is will be set aside again."""
+    outside = of_site(site) & (urls.c.state == State.CUT) & (urls.c.reason == Reason.OUT_OF_BOUNDS)
+    requeue(connection, outside, outcome=None, reason=None, detail=None)
+
+
+def note_move(connection: Connection, site: int, url: str) -> None:
+    """A seed redirects to another site for good. Domains get sold, so a curator must look first."""
+    if is_service(url) or (new_site := ensure_site(connection, url)) == site:
+        return
+    accepting = select(topic_sites.c.topic).filter_by(site=site, status=Status.ACCEPTED)
+    waiting = {"status": Status.PENDING, "reason": Ground.MOVED, "url": url}
+    undecided = topic_sites.c.reason.not_in(LASTING) & (topic_sites.c.status != Status.ACCEPTED)
+    for topic in connection.scalars(accepting).all():
+        row = {"topic": topic, "site": new_site, "seed": False, "added_at": time.time()}
+        new = upsert(connection, topic_sites).values(**row, **waiting)
+        connection.execute(
+            new.on_conflict_do_update(
+                index_elements=["topic", "site"], set_=waiting, where=undecided
+            )
+        )
+
+
+def start_urls(connection: Connection, topic: str | None) -> list[str]:
+    """A URL on each accepted site and each catalog of a topic, or of all."""
+    named = {} if topic is None else {"topic": find_topic(connection, topic)}
+    accepted = select(topic_sites.c.url).filter_by(status=Status.ACCEPTED, **named)
+    return list(connection.scalars(accepted.union(select(catalogs.c.url).filter_by(**named))))
 
 
 def is_accepted(site: ColumnElement[int] | int, topic: int | None) -> ColumnElement[bool]:
@@ -106,16 +143,21 @@ def is_accepted(site: ColumnElement[int] | int, topic: int | None) -> ColumnElem
     return member if topic is None else member.where(topic_sites.c.topic == topic)
 
 
-def topics_of(connection: Connection, site: int) -> list[str]:
-    accepting = select(topics.c.name).join(topic_sites).where(topic_sites.c.site == site)
-    return list(connection.scalars(accepting.where(topic_sites.c.status == Status.ACCEPTED)))
+def site_standing(connection: Connection, name: str) -> tuple[list[str], float, float]:
+    """The topics that accept a site, how many of its pages were judged, and how many were good."""
+    accepting = select(topics.c.name).select_from(topics.join(topic_sites).join(sites))
+    wanted = sites.c.name == name, topic_sites.c.status == Status.ACCEPTED
+    names = connection.scalars(accepting.where(*wanted)).all()
+    history = select(sites.c.judged, sites.c.judged_good).filter_by(name=name)
+    judged, good = connection.execute(history).first() or (0, 0)
+    return list(names), judged, good
 
 
 def judge_again_where(connection: Connection, where: ColumnElement[bool]) -> None:
     # Only a text that was read and judged has a gist, and the index on it spares a full scan.
     refused = urls.c.gist.is_not(None) & (urls.c.outcome == Outcome.REFUSED)
-    forget = dict.fromkeys(("digest", "etag", "last_modified"))
-    requeue(connection, where & refused & (urls.c.state == State.DONE), **forget)
+    refused &= urls.c.reason != Reason.LISTING
+    requeue(connection, where & refused & (urls.c.state == State.DONE), **NO_VALIDATORS)
 
 
 def _spelling(name: str) -> str:

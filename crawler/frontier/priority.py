@@ -5,16 +5,22 @@ import re
 from typing import NamedTuple
 
 from base.urls import hash_id, is_document, shape_of, site_of, url_id
+from crawler.frontier.harvests import is_resumption
+from crawler.frontier.tool_links import may_be_tool
 from crawler.outcomes import Via
+from documents.metadata import Metadata
 
 _PRIORITY_BY_ORIGIN = {Via.SEED: 100.0, Via.ROBOTS: 5.0, Via.GUESS: 0.02}
 _LIST_PRIORITY = 1.0
+_RESUMPTION_PRIORITY = 50.0
+"""A repository's token expires, so a harvest goes on before its records are fetched."""
+_TOOL_PROMISE = 0.001
+LIST_SHAPE = "lists at "
 _HEADLINE_CHARACTERS = 24
-_WORDS = re.compile(r"action=\w+|\w+").findall
-_CHORES = {
-    *("login", "logout", "log_in", "log_out", "signin", "signup", "sign_in", "sign_up", "register"),
-    *("cart", "basket", "print", "share", "replytocom", "search", "tag", "tags", "calendar"),
-    *("sort", "order", "orderby", "filter", "action=edit", "action=history"),
+_WORDS = re.compile(r"\w+").findall
+_SELDOM_NEW = {
+    *("cart", "basket", "share", "search", "tag", "tags", "calendar"),
+    *("sort", "order", "orderby", "filter"),
 }
 
 
@@ -29,6 +35,10 @@ class Link(NamedTuple):
     """It is said to lead to a sitemap, a feed or a repository's records."""
     trap: str | None = None
     """What tidying the URL defused."""
+    is_tool: bool = False
+    """Going by the page that links, it edits that page or shows its history."""
+    metadata: Metadata | None = None
+    """What the linking page or record says of the work behind the link."""
 
 
 class Lead(NamedTuple):
@@ -42,6 +52,8 @@ class Lead(NamedTuple):
     anchor: str
     via: Via
     modified_at: float | None
+    metadata: Metadata | None = None
+    is_forbidden: bool = False
 
 
 def lead_for(link: Link, found_on: str, priority: float) -> Lead:
@@ -51,9 +63,9 @@ def lead_for(link: Link, found_on: str, priority: float) -> Lead:
     if link.via in (Via.ROBOTS, Via.FULL_TEXT) or (link.is_list and link.via == Via.SITEMAP):
         site = found_on
     if link.is_list:
-        shape = f"lists at {shape}"[:200]
+        shape = f"{LIST_SHAPE}{shape}"[:200]
     shape_id = hash_id(f"{site} {shape}")
-    found_as = link.anchor, link.via, link.modified_at
+    found_as = link.anchor, link.via, link.modified_at, link.metadata
     return Lead(url_id(link.url), link.url, site, shape_id, shape, priority, *found_as)
 
 
@@ -70,7 +82,7 @@ def promise(link: Link, depth: int, link_score: float | None, page_score: float 
     if link.via in _PRIORITY_BY_ORIGIN:
         return _PRIORITY_BY_ORIGIN[link.via]
     if link.is_list:
-        return _LIST_PRIORITY
+        return _RESUMPTION_PRIORITY if is_resumption(link.url) else _LIST_PRIORITY
     is_headline = len(link.anchor) >= _HEADLINE_CHARACTERS
     if link_score is None:
         worth = 0.625 if is_headline else 0.5
@@ -87,5 +99,9 @@ def promise(link: Link, depth: int, link_score: float | None, page_score: float 
 def _url_promise(url: str) -> float:
     if is_document(url):
         return 1.5
+    if may_be_tool(url):
+        return _TOOL_PROMISE
     path = url.split("/", 3)[3]
-    return (1 if _CHORES.isdisjoint(_WORDS(path.lower())) else 0.5) / (1 + 0.5 * path.count("&"))
+    return (1 if _SELDOM_NEW.isdisjoint(_WORDS(path.lower())) else 0.5) / (
+        1 + 0.5 * path.count("&")
+    )

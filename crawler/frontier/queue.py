@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -29,12 +30,16 @@ from crawler.outcomes import State
 from database.connect import upsert
 from database.tables.frontier import shapes, urls
 from database.tables.sites import sites
+from documents.metadata import Metadata
 
 UrlRow = Row[*tuple[Any, ...]]
 
 LEAST_WORTH = 0.1
 """Added to a yield, so that the anchor still counts where nothing has been found lately."""
 _BATCH = 5000
+_DESCRIPTION = ("metadata", "metadata_from")
+NO_VALIDATORS = dict.fromkeys(("digest", "etag", "last_modified"))
+"""With these, a URL's next visit reads and judges the whole page."""
 
 UPDATE_URL = update(urls).where(urls.c.id == bindparam("url_id"))
 _BEST_PRIORITY = (
@@ -67,6 +72,19 @@ class Route:
     """Named by a seed page, a sitemap, a feed or a repository, rather than met on the way."""
 
 
+def of_site(site: int) -> ColumnElement[bool]:
+    """A site's URLs, by way of the indexes that there are."""
+    return urls.c.shape.in_(select(shapes.c.id).where(shapes.c.site == site))
+
+
+def pack_metadata(metadata: Metadata | None) -> str | None:
+    return None if metadata is None else msgspec.json.encode(metadata._asdict()).decode()
+
+
+def unpack_metadata(packed: str | None) -> Metadata | None:
+    return None if packed is None else Metadata(**msgspec.json.decode(packed))
+
+
 def enqueue(connection: Connection, site: int, leads: Sequence[Lead], route: Route) -> set[int]:
     """Add new URLs, and raise known ones that a better link leads to. Rerank the shapes given."""
     if not leads:
@@ -87,6 +105,8 @@ def enqueue(connection: Connection, site: int, leads: Sequence[Lead], route: Rou
             "anchor": lead.anchor,
             "modified_at": lead.modified_at,
             "vouched": route.vouched,
+            "metadata": pack_metadata(lead.metadata),
+            "metadata_from": lead.metadata and route.referrer,
             **common,
         }
         for lead in {lead.id: lead for lead in leads}.values()
@@ -105,13 +125,21 @@ def _inserts(connection: Connection) -> tuple[Executable, Executable]:
     )
     pardoned = new.vouched & ~old.vouched & (old.state == State.CUT)
     raised = (new.priority > old.priority) & (old.state == State.QUEUED)
+    # Only the page that first described a URL may change that, or two would take turns.
+    may_describe = old.metadata.is_(None) | (old.metadata_from == new.metadata_from)
+    described = (
+        new.metadata.is_not(None) & new.metadata.is_distinct_from(old.metadata) & may_describe
+    )
+    changed |= described & (old.state == State.DONE)
     changes = {
+        **{name: case((described, None), else_=old[name]) for name in NO_VALIDATORS},
+        **{name: case((described, new[name]), else_=old[name]) for name in _DESCRIPTION},
         "state": case((changed | pardoned, State.QUEUED.value), else_=old.state),
         "priority": case((raised, new.priority), else_=old.priority),
         "vouched": new.vouched | old.vouched,
         "modified_at": func.coalesce(new.modified_at, old.modified_at),
     }
-    matters = or_(raised, new.vouched & ~old.vouched, new.modified_at.is_not(None))
+    matters = or_(raised, new.vouched & ~old.vouched, new.modified_at.is_not(None), described)
     return (
         upsert(connection, shapes).on_conflict_do_nothing(),
         new_url.on_conflict_do_update(

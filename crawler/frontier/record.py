@@ -3,17 +3,30 @@
 import functools
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, func, select, update
+from sqlalchemy import Connection, Executable, bindparam, case, func, select, update
 
-from base.urls import site_of
-from crawler.frontier import revisits, tally, traps
-from crawler.frontier.membership import is_accepted, move_seed
-from crawler.frontier.priority import Lead, Link
-from crawler.frontier.queue import UPDATE_URL, Route, UrlRow, enqueue, lock_sites, rerank
-from crawler.manners.pacing import UPDATE_SITE
+from base.urls import is_signed, origin_of, site_of
+from crawler.frontier import harvests, revisits, tally, traps, troubles
+from crawler.frontier.bounds import recent_bounds
+from crawler.frontier.choice import set_aside
+from crawler.frontier.membership import is_accepted, note_move
+from crawler.frontier.priority import LIST_SHAPE, Lead, Link, plain_lead
+from crawler.frontier.queue import (
+    NO_VALIDATORS,
+    UPDATE_URL,
+    Route,
+    UrlRow,
+    enqueue,
+    lock_sites,
+    requeue,
+    rerank,
+)
+from crawler.frontier.robots_files import stored_robots
+from crawler.frontier.visits import Visit
+from crawler.manners.pacing import UPDATE_SITE, ensure_site
 from crawler.outcomes import Outcome, Reason, State, Via
 from database.connect import upsert
 from database.tables.frontier import shapes, urls
@@ -29,11 +42,6 @@ SITE_MEMORY = 0.9
 UNWANTED_GAIN = 0.1
 """The yield of a text that is new to its site, but is refused or is another site's too."""
 
-TROUBLES = (
-    *(Reason.ROBOTS_UNREACHABLE, Reason.PRIVATE_ADDRESS, Reason.TLS, Reason.DNS, Reason.TIMEOUT),
-    *(Reason.CONNECTION, Reason.SERVER_ERROR, Reason.RATE_LIMITED, Reason.FORBIDDEN),
-    *(Reason.SOFT_404, Reason.CHALLENGE, Reason.LOGIN_WALL),
-)
 _VOUCHING = (Via.SITEMAP, Via.FEED, Via.OAI, Via.ROBOTS, Via.GUESS)
 
 _SEEN_GIST = select(urls.c.id).where(
@@ -58,38 +66,20 @@ _COUNT_FOR_SITE = UPDATE_SITE.values(
     added=sites.c.added + bindparam("documents"),
     added_characters=sites.c.added_characters + bindparam("characters"),
 )
+_COUNT_GOOD_PAGE = _COUNT_FOR_SITE.values(
+    trouble=case((troubles.NOT_HARVEST_TROUBLE, None), else_=sites.c.trouble)
+)
+_STORE_ROW = UPDATE_URL.returning(urls.c.metadata)
 _ACCEPTED_AMONG = select(sites.c.name, sites.c.id).where(
     sites.c.name.in_(bindparam("names", expanding=True)), is_accepted(sites.c.id, None)
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
-    """What came of one URL."""
-
-    outcome: Outcome
-    reason: str | None = None
-    detail: str | None = None
-    fetched: bool = False
-    retry: bool = False
-    """The cause may pass, so the URL is tried again soon."""
-    leads: Sequence[Lead] = ()
-    outlinks: Sequence[Link] = ()
-    """One link to each other site that the page links to."""
-    defused: dict[str, int] = field(default_factory=dict)
-    gist: int | None = None
-    stale: bool = False
-    """Its text is much like that of another of its site's pages."""
-    characters: int = 0
-    columns: dict[str, Any] = field(default_factory=dict)
-    """What else to store in the URL's row."""
-
-
 def record(
     connection: Connection, run: int, site: str, row: UrlRow, visit: Visit, settings: CrawlSettings
 ) -> None:
-    if visit.reason == Reason.REDIRECT and row.depth == 0 and visit.leads:
-        move_seed(connection, row.site, visit.leads[0].url)
+    if visit.moved_to and row.depth == 0:
+        note_move(connection, row.site, visit.moved_to)
     by_site: dict[str, list[Lead]] = {}
     for lead in visit.leads:
         by_site.setdefault(lead.site, []).append(lead)
@@ -106,21 +96,32 @@ def record(
     if visit.fetched and not again_now and (row.seen_at is None or visit.outcome == Outcome.ADDED):
         changed |= _learn(connection, row, visit)
     differs = row.visited_at is not None and _differs(connection, row, visit, by_site.get(site, []))
-    connection.execute(UPDATE_URL, _new_row(row, visit, failures, differs, settings))
+    _store_row(connection, row, _new_row(row, visit, failures, differs, settings))
     for name, number in ids.items():
-        touched = set()
-        for vouched in (True, False):
-            leads = [lead for lead in by_site.get(name, ()) if _vouches(row, lead, site) == vouched]
-            touched |= enqueue(connection, number, leads, _route(row, visit, number, vouched))
+        touched = _store_leads(connection, run, row, visit, number, by_site.get(name, []))
         rerank(connection, number, touched | changed if number == row.site else touched)
     if row.seen_at is None:
         note_site_links(connection, row.url, visit.outlinks)
-    if not again_now:
-        tally.count(
-            connection, run, row.site, visit.outcome, visit.reason, fetched=int(visit.fetched)
-        )
-    for trap, links in visit.defused.items():
-        tally.count(connection, run, row.site, Outcome.SKIPPED, Reason.TRAP, trap, links)
+    if visit.ends_harvest:
+        harvests.note_end(connection, row.url)
+        troubles.end_trouble(connection, row.site, ~troubles.NOT_HARVEST_TROUBLE)
+    _count_for_run(connection, run, row, visit)
+
+
+def record_outside(connection: Connection, run: int, url: str, visit: Visit) -> None:
+    """Count a page of an operator's own spider, and keep its outcome for `gont why`."""
+    site, lead = ensure_site(connection, url), plain_lead(Link(url, via=Via.SPIDER), site_of(url))
+    row = connection.execute(select(urls).filter_by(id=lead.id)).first()
+    outcome = {"outcome": visit.outcome, "reason": visit.reason, "detail": visit.detail}
+    kept: dict[str, Any] = {
+        name: visit.columns[name] for name in ("document", "seen_at") if name in visit.columns
+    }
+    if row is None:
+        enqueue(connection, site, [lead], Route(depth=1))
+        kept["state"] = State.DONE
+    connection.execute(UPDATE_URL, {"url_id": lead.id, "visited_at": time.time()} | outcome | kept)
+    _count_for_site(connection, connection.execute(select(urls).filter_by(id=lead.id)).one(), visit)
+    tally.count(connection, run, site, visit.outcome, visit.reason, fetched=int(visit.fetched))
 
 
 def postpone(connection: Connection, run: int, row: UrlRow, visit: Visit) -> None:
@@ -133,7 +134,7 @@ def postpone(connection: Connection, run: int, row: UrlRow, visit: Visit) -> Non
     # Another of the site's URLs may be on a scheme or a name that works.
     connection.execute(UPDATE_URL, back | verdict | {"priority": row.priority * 0.8})
     rerank(connection, row.site, [row.shape])
-    tally.count(connection, run, row.site, visit.outcome, visit.reason)
+    _count_for_run(connection, run, row, replace(visit, retry=visit.outcome == Outcome.FAILED))
 
 
 def note_site_links(connection: Connection, page: str, links: Sequence[Link]) -> None:
@@ -157,16 +158,67 @@ def _add_site_link(connection: Connection) -> Executable:
     )
 
 
+def _store_row(connection: Connection, row: UrlRow, values: dict[str, Any]) -> None:
+    given = connection.scalar(_STORE_ROW, values)
+    # A landing page may have described the URL while it was being read.
+    if given != values.get("metadata", row.metadata):
+        requeue(connection, urls.c.id == row.id, **NO_VALIDATORS)
+
+
+def _store_leads(
+    connection: Connection, run: int, row: UrlRow, visit: Visit, site: int, leads: list[Lead]
+) -> set[int]:
+    """Gives the shapes to rank again. The worker has applied the page's own robots.txt."""
+    for origin in {origin_of(lead.url) for lead in leads} - {origin_of(row.url)}:
+        allows, count = stored_robots(connection, origin)[1].allows, len(leads)
+        leads = [a for a in leads if not a.url.startswith(f"{origin}/") or allows(a.url)]
+        if count > len(leads):
+            skipped = Outcome.SKIPPED, Reason.ROBOTS, "", count - len(leads)
+            tally.count(connection, run, site, *skipped)
+    touched = set()
+    for vouched in (True, False):
+        alike = [lead for lead in leads if _vouches(row, lead, site) == vouched]
+        touched |= enqueue(connection, site, alike, _route(row, visit, site, vouched))
+    if forbidden := [lead.id for lead in leads if lead.is_forbidden]:
+        set_aside(connection, run, site, forbidden, Reason.ROBOTS)
+    if leads and not (bounds := recent_bounds(connection, site)).is_whole:
+        outside = [
+            a for a in leads if not bounds.holds(a.url, a.via, a.shape.startswith(LIST_SHAPE))
+        ]
+        if outside:
+            set_aside(connection, run, site, [lead.id for lead in outside], Reason.OUT_OF_BOUNDS)
+    return touched
+
+
+def _count_for_run(connection: Connection, run: int, row: UrlRow, visit: Visit) -> None:
+    """A page that is tried again within the run counts once, with its last outcome."""
+    failed: dict[int, Visit] = connection.info.setdefault(("failed", run), {})
+    for counted, pages in ((failed.pop(row.id, None), -1), (visit, 1)):
+        if counted:
+            verdict = counted.outcome, counted.reason, "", pages, pages * counted.fetched
+            tally.count(connection, run, row.site, *verdict)
+            if counted.retry:
+                tally.count(connection, run, row.site, tally.RETRYING, None, pages=pages)
+    if visit.retry and row.failures + 1 < revisits.TRIES_IN_A_RUN:
+        failed[row.id] = Visit(visit.outcome, visit.reason, fetched=visit.fetched, retry=True)
+    for (reason, trap), links in visit.dropped.items():
+        tally.count(connection, run, row.site, Outcome.SKIPPED, reason, trap, links)
+
+
 def _count_for_site(connection: Connection, row: UrlRow, visit: Visit) -> None:
     added = visit.outcome == Outcome.ADDED
+    kept = visit.outcome in (Outcome.ADDED, Outcome.DUPLICATE)
+    is_good = kept or (visit.outcome == Outcome.UNCHANGED and row.document is not None)
     values: dict[str, Any] = {"site_id": row.site, "requests": int(visit.fetched)}
     values |= {"documents": int(added), "characters": visit.characters * added}
-    if visit.reason in TROUBLES:
-        detail = f"{row.url}: {visit.detail}"
-        values |= {"trouble": visit.reason, "trouble_detail": detail, "trouble_at": time.time()}
-    elif visit.outcome in (Outcome.ADDED, Outcome.DUPLICATE, Outcome.UNCHANGED):
-        values["trouble"] = None
-    connection.execute(_COUNT_FOR_SITE, values)
+    connection.execute(
+        _COUNT_GOOD_PAGE if is_good else _COUNT_FOR_SITE, values | visit.site_columns
+    )
+    if harvests.is_harvest(row.url) and visit.outcome == Outcome.FAILED:
+        detail = f"The harvest broke off at {row.url}: {visit.detail}"
+        troubles.note_trouble(connection, row.site, Reason.OAI_ERROR, detail)
+    elif visit.reason and visit.reason in troubles.TROUBLES:
+        troubles.note_trouble(connection, row.site, visit.reason, f"{row.url}: {visit.detail}")
 
 
 def _learn(connection: Connection, row: UrlRow, visit: Visit) -> set[int]:
@@ -197,7 +249,7 @@ def _differs(connection: Connection, row: UrlRow, visit: Visit, leads: Sequence[
     """Whether the page has changed: in its text, or by a new link."""
     if visit.columns.get("digest") not in (None, row.digest):
         return True
-    ids = {lead.id for lead in leads[:1000]}
+    ids = {lead.id for lead in leads[:1000] if not lead.is_forbidden}
     return connection.execute(select(func.count()).where(urls.c.id.in_(ids))).scalar_one() < len(
         ids
     )
@@ -218,8 +270,8 @@ def _new_row(
         new |= {"state": State.QUEUED, "priority": row.priority / 2}
     elif failures:
         new["due_at"] = now + revisits.retry_after_failures(failures, settings)
-    elif "resumptionToken=" in row.url:
-        # It expires. The next harvest starts from the first page, and is given its own.
+    elif harvests.is_resumption(row.url) or is_signed(row.url):
+        # It expires. The page that gave it will give another.
         new["due_at"] = None
     else:
         seconds = revisits.interval_after(row, visit.outcome, changed, settings)
@@ -227,15 +279,15 @@ def _new_row(
     return new | visit.columns
 
 
-def _vouches(row: UrlRow, lead: Lead, site: str) -> bool:
+def _vouches(row: UrlRow, lead: Lead, site: int) -> bool:
     if lead.via in (Via.REDIRECT, Via.FULL_TEXT):
         return bool(row.vouched)
-    return lead.via in _VOUCHING or (row.depth == 0 and lead.site == site)
+    return lead.via in _VOUCHING or (row.depth == 0 and row.site == site)
 
 
 def _route(row: UrlRow, visit: Visit, site: int, vouched: bool) -> Route:
     lineage = list(dict.fromkeys([str(row.shape), *row.lineage.split()]))[:LINEAGE]
-    redirected = visit.reason == Reason.REDIRECT
+    redirected = visit.reason in (Reason.REDIRECT, Reason.SENT_AWAY)
     return Route(
         referrer=row.id,
         depth=row.depth + (not redirected),

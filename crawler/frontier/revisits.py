@@ -1,5 +1,6 @@
 """When a URL is worth another request."""
 
+from crawler.frontier.harvests import is_harvest
 from crawler.frontier.queue import UrlRow
 from crawler.outcomes import Outcome, Via
 from settings.crawl import CrawlSettings
@@ -12,6 +13,9 @@ LONGEST_FOR_HUBS = 7 * 86400
 
 def interval_after(row: UrlRow, outcome: Outcome, changed: bool, settings: CrawlSettings) -> float:
     """Seconds until the next visit: fewer after a change, more after none."""
+    if is_harvest(row.url):
+        # Its first page says nothing of the rest, and asking for the changes costs one request.
+        return min(settings.revisit_hours * 3600, LONGEST_FOR_HUBS)
     is_hub = row.depth == 0 or row.via == Via.ROBOTS or outcome == Outcome.FOLLOWED
     if row.revisit_seconds is None:
         is_listing = is_hub or (outcome in (Outcome.REFUSED, Outcome.SKIPPED) and row.depth <= 2)

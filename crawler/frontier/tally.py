@@ -4,16 +4,18 @@ import functools
 
 from sqlalchemy import Connection, Executable
 
-from crawler.outcomes import Outcome
 from database.connect import upsert
 from database.tables.runs import run_counts
+
+RETRYING = "retrying"
+"""Beside the outcomes: the failed pages that will be tried again."""
 
 
 def count(
     connection: Connection,
     run: int,
     site: int,
-    outcome: Outcome,
+    outcome: str,
     reason: str | None,
     trap: str = "",
     pages: int = 1,

@@ -47,7 +47,9 @@ def cut(connection: Connection, shape: UrlRow, url: UrlRow, limit: int) -> int:
 
 def reopen(connection: Connection, shape_ids: Collection[int]) -> None:
     for number in shape_ids:
-        set_aside = (urls.c.shape == number) & (urls.c.state == State.CUT)
+        set_aside = (
+            (urls.c.shape == number) & (urls.c.state == State.CUT) & (urls.c.reason == Reason.TRAP)
+        )
         requeue(connection, set_aside, outcome=None, reason=None, detail=None)
         connection.execute(
             update(shapes).where(shapes.c.id == number).values(cut_at=None, barren=0)

@@ -1,1 +1,1 @@
-"""Crawls and expansions as jobs: their runs, budgets and schedules."""
+"""Runs, their budgets and schedules, and the turns that they take at each site."""

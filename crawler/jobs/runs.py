@@ -16,9 +16,10 @@ from base.errors import GontError
 from base.locks import try_lock
 from base.workers import WorkerPool
 from crawler.frontier import queue
+from crawler.frontier.clock import mend_future_times
 from crawler.manners import pacing
 from crawler.outcomes import Ending, clipped
-from crawler.sql_thread import Ledger
+from crawler.sql_thread import SqlThread
 from database.connect import open_database, writing
 from database.tables.runs import request_log, runs
 from database.tables.sites import addresses
@@ -34,12 +35,13 @@ class Run:
     id: int
     settings: Settings
     engine: Engine
-    ledger: Ledger
+    sql: SqlThread
     workers: WorkerPool
     agent: str
     bytes: int = 0
     ending: Ending = Ending.FINISHED
     note: str | None = None
+    started_at: float = field(default_factory=time.time)
     beat_at: float = field(default_factory=time.time)
 
     async def require_alive(self) -> None:
@@ -55,11 +57,11 @@ class Run:
             await self._beat()
             if time.time() > purged_at + PURGE_SECONDS:
                 purged_at = time.time()
-                await self.ledger.call(_purge, self.settings.crawl)
+                await self.sql.call(_purge, self.settings.crawl)
 
     async def _beat(self) -> None:
         now = time.time()
-        await self.ledger.call(_beat, self.id, self.bytes, self.settings.crawl)
+        await self.sql.call(_beat, self.id, self.bytes, self.settings.crawl)
         self.beat_at = now
 
 
@@ -79,6 +81,7 @@ def start_run(
         stack.callback(lock_file.unlink, missing_ok=True)
         stack.enter_context(try_lock(lock_file))
         with writing(engine) as connection:
+            mend_future_times(connection)
             bury_dead(connection, settings.crawl)
             _purge(connection, settings.crawl)
             row = {"kind": kind, "topic": topic, "agent": agent, "machine": socket.gethostname()}
@@ -87,7 +90,7 @@ def start_run(
             new = insert(runs).values(lock_file=str(lock_file), **row, **times)
             number = connection.execute(new.returning(runs.c.id)).scalar_one()
         workers = stack.enter_context(workers or WorkerPool(settings.workers))
-        run = Run(number, settings, engine, Ledger(engine), workers, agent)
+        run = Run(number, settings, engine, SqlThread(engine), workers, agent)
         try:
             yield run
         except (KeyboardInterrupt, asyncio.CancelledError):
@@ -97,7 +100,7 @@ def start_run(
             run.ending, run.note = Ending.ERROR, clipped(str(error))
             raise
         finally:
-            run.ledger.close()
+            run.sql.close()
             with writing(engine) as connection:
                 values = {"ending": run.ending, "note": run.note, "bytes": run.bytes}
                 _end(connection, run.id, settings.crawl, ended_at=time.time(), **values)

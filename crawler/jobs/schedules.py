@@ -6,10 +6,21 @@ from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
-from sqlalchemy import Connection, Delete, Update, delete, exists, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Delete,
+    Update,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 
 from base.errors import GontError
 from base.times import spell_if_set, spell_time
+from crawler.frontier.clock import TOLERANCE_SECONDS
 from crawler.frontier.membership import find_topic
 from crawler.jobs.budget import Budget
 from crawler.outcomes import clipped
@@ -97,7 +108,8 @@ def any_due(connection: Connection) -> bool:
     """A look that takes no lock."""
     now = time.time()
     wanted = (schedules.c.next_at <= now) | schedules.c.holder.is_not(None)
-    return bool(connection.scalar(select(exists().where(wanted, schedules.c.held_until <= now))))
+    due = exists().where(wanted, schedules.c.held_until <= now)
+    return bool(connection.scalar(select(due | exists().where(_ran_in_the_future(now)))))
 
 
 def take_due(connection: Connection, holder: str, seconds: float) -> Schedule | None:
@@ -106,6 +118,8 @@ def take_due(connection: Connection, holder: str, seconds: float) -> Schedule | 
     All the times that it has missed count as one.
     """
     now = time.time()
+    mended = {"next_at": now, "last_at": now, "held_until": 0}
+    connection.execute(update(schedules).where(_ran_in_the_future(now)).values(mended))
     # Every row is locked, so that two servers cannot take two schedules of one topic.
     rows = connection.execute(_WITH_TOPIC.with_for_update(of=schedules)).all()
     busy = {row.topic for row in rows if row.held_until > now}
@@ -127,6 +141,11 @@ def keep_held(connection: Connection, number: int, holder: str, seconds: float) 
 def finish(connection: Connection, number: int, holder: str, result: str) -> None:
     ours = update(schedules).filter_by(id=number, holder=holder)
     connection.execute(ours.values(holder=None, held_until=0, last_result=clipped(result, 2000)))
+
+
+def _ran_in_the_future(now: float) -> ColumnElement[bool]:
+    """Then the clock was wrong, and so is the next time."""
+    return schedules.c.last_at > now + TOLERANCE_SECONDS
 
 
 def _change(connection: Connection, change: Update | Delete, number: int) -> None:

@@ -1,1 +1,1 @@
-"""How do we behave? robots.txt, pacing, blocks and the address guard, behind one `Fetcher`."""
+"""The rules of politeness, apart from Scrapy: blocks, robots.txt and stored pacing."""

@@ -2,11 +2,21 @@
 
 import time
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, literal, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+)
 
 from base.errors import GontError
 from base.urls import site_of, typed_url
-from crawler.outcomes import clipped
+from crawler.outcomes import FetchError, Reason, clipped
 from database.connect import upsert
 from database.tables.sites import blocks
 
@@ -20,6 +30,14 @@ def covers(block: ColumnElement[str], site: ColumnElement[str]) -> ColumnElement
 
 def is_blocked(site: ColumnElement[str]) -> ColumnElement[bool]:
     return exists().where(covers(blocks.c.name, site))
+
+
+_BLOCKED = select(is_blocked(bindparam("name", type_=blocks.c.name.type)))
+
+
+def require_unblocked(connection: Connection, site: str) -> None:
+    if connection.scalar(_BLOCKED, {"name": site}):
+        raise FetchError(Reason.BLOCKED, f"{site} is blocked by the operator.")
 
 
 def block(connection: Connection, host: str, reason: str = "") -> str:

@@ -9,9 +9,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, case, insert, select, update
 
 from base.urls import origin_of, site_of
-from crawler.manners.blocks import is_blocked
+from crawler.manners.blocks import require_unblocked
 from crawler.manners.robots import LONGEST_DELAY
-from crawler.outcomes import FetchError, Reason
 from database.connect import upsert
 from database.tables.runs import request_log
 from database.tables.sites import addresses, sites
@@ -27,7 +26,6 @@ LONGEST_BACKOFF = 6 * 3600
 LEASE_COLUMNS = (sites.c.id, sites.c.name, sites.c.last_at, sites.c.next_at, sites.c.failures)
 UPDATE_SITE = update(sites).where(sites.c.id == bindparam("site_id"))
 _UPDATE_LEASED = UPDATE_SITE.where(sites.c.leased_by == bindparam("run"))
-_BLOCKED = select(is_blocked(bindparam("name", type_=sites.c.name.type)))
 _LOCK_SITE = select(sites.c.id).filter_by(name=bindparam("name")).with_for_update(key_share=True)
 _LOG = insert(request_log)
 _PUSH_ADDRESS = update(addresses).where(
@@ -102,16 +100,10 @@ def ensure_site(connection: Connection, url: str) -> int:
 
 def lease_site(connection: Connection, run: int, url: str) -> Lease | None:
     """None while another request to the site is under way, in this run or any other."""
-    require_unblocked(connection, site_of(url))
     free = (sites.c.id == ensure_site(connection, url)) & sites.c.leased_by.is_(None)
     taken = update(sites).where(free).values(leased_by=run, leased_at=time.time())
     row = connection.execute(taken.returning(*LEASE_COLUMNS)).first()
     return Lease.of(row) if row else None
-
-
-def require_unblocked(connection: Connection, site: str) -> None:
-    if connection.scalar(_BLOCKED, {"name": site}):
-        raise FetchError(Reason.BLOCKED, f"{site} is blocked by the operator.")
 
 
 def claim_address(connection: Connection, site: str, address: str, delay: float) -> float:

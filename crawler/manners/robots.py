@@ -1,8 +1,9 @@
 """What a robots.txt means. Protego matches rules; this gives it the ones that RFC 9309 means."""
 
 import codecs
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import quote, unquote_to_bytes
 
 from protego import Protego
@@ -18,6 +19,8 @@ _AGENT = re.compile(r"user[- ]?agent")
 _RULE = re.compile(r"allow|dis+al+[oa]w|diasllow")
 _PACE = re.compile(r"crawl[- ]delay|request[- ]rate")
 _HIGH_ESCAPES = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F])+")
+_is_plain_rule = re.compile(r"/[\w/.-]*(?<!/index\.html)", re.ASCII).fullmatch
+_is_plain_url = re.compile(r"https?://[\w.:-]+/[\w/.-]*(\?[\w/.=&%+,-]*)?", re.ASCII).fullmatch
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 # Bytes that are not UTF-8 do not say what they are, so a rule stands for each of these readings.
 _LEGACY_ENCODINGS = ("cp1251", "koi8-r", "gb18030", "cp1252")
@@ -28,6 +31,7 @@ Directive = tuple[str, str]
 
 class Robots:
     def __init__(self, body: bytes, token: str = PRODUCT_TOKEN) -> None:
+        self.body = body
         directives, self.sitemaps = _group_for(_decode(body), token.lower())
         self._directives = directives
         self._rules = _matcher(line for line in directives if _RULE.fullmatch(line[0]))
@@ -35,7 +39,21 @@ class Robots:
         self.delay: float = min(max(map(_seconds, paces), default=0), LONGEST_DELAY)
         """Seconds between requests that the site asks for."""
 
+        rules = [(field, value) for field, value in directives if _RULE.fullmatch(field) and value]
+        self._forbidden = tuple(value for field, value in rules if field != "allow")
+        self._has_only_prefixes = all(f != "allow" and _is_plain_rule(value) for f, value in rules)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Robots"], tuple[bytes]]:
+        """A worker is sent the rules with every page, and parses them once."""
+        return parse_robots, (self.body,)
+
     def allows(self, url: str) -> bool:
+        if not self._forbidden:
+            return True
+        # Every link of every page is asked about, and most files and links are plain.
+        if self._has_only_prefixes and _is_plain_url(url):
+            address = url[url.index("/", 8) :]
+            return address == "/robots.txt" or not address.startswith(self._forbidden)
         return self._rules.can_fetch(_keep_bytes_apart(url), PRODUCT_TOKEN)
 
     def deciding_rule(self, url: str) -> str | None:
@@ -50,6 +68,11 @@ class Robots:
     def lines(self) -> list[str]:
         """Those that apply to us."""
         return [_spell(directive) for directive in self._directives]
+
+
+@functools.lru_cache(256)
+def parse_robots(body: bytes) -> Robots:
+    return Robots(body)
 
 
 def _spell(directive: Directive) -> str:

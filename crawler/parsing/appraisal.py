@@ -1,139 +1,194 @@
-"""All that a worker does for a crawled page, in order: read, judge, fingerprint, weigh links."""
+"""A worker's part in judging a page: the verdict, the fingerprints, and the links' priorities."""
 
-import dataclasses
 import pickle
-from collections import Counter
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from base.errors import DocumentError
-from base.urls import hash_id, may_be_text, site_of, without_tokens
+from base.urls import absolute_url, hash_id, site_of, tidy, url_id
+from crawler.frontier.harvests import is_harvest, is_resumption
 from crawler.frontier.novelty import SKETCH_SHINGLES
-from crawler.frontier.priority import Lead, Link, lead_for, promise
+from crawler.frontier.priority import Lead, Link
+from crawler.frontier.queue import NO_VALIDATORS, UrlRow, pack_metadata
+from crawler.frontier.visits import Visit, validators
 from crawler.manners.answers import Answer
-from crawler.outcomes import Reason, Via, clipped
-from crawler.parsing.orders import Appraisal, Order, PolicyMissing
+from crawler.manners.robots import Robots
+from crawler.outcomes import Outcome, Reason, clipped
+from crawler.parsing.leads import choose_leads
 from crawler.parsing.pages import Page, read_page
-from documents.readers.limits import within_memory
+from crawler.parsing.soft_errors import SOFT_ERRORS
+from documents.metadata import Metadata
+from documents.model import Document
 from documents.text.tokeniser import split_words
+from indexer.contract import Submission
 from indexer.fingerprints.hashes import shingles
 from indexer.submission import prepare
-from quality.judge import DropReason, Policy, judge
+from quality.judge import DropReason, Policy, SiteHistory, judge
 from quality.judge import warm_up as warm_up_judge
 from settings.reading import ReadingSettings
 
-KEPT_OFFERS = 500_000
-REPEAT_PRIORITY = 0.35
-BETTER_LINK = 1.3
-"""A link already offered to the frontier is offered again if it is this many times as promising."""
-
 _REAL_TEXT = (
-    DropReason.OFF_TOPIC,
-    DropReason.LANGUAGE,
-    DropReason.GENRE,
-    DropReason.DROPPED_BY_CURATOR,
+    *(DropReason.OFF_TOPIC, DropReason.LANGUAGE),
+    *(DropReason.GENRE, DropReason.DROPPED_BY_CURATOR),
 )
+_DEAD_ENDS = (Reason.SOFT_404, Reason.CHALLENGE, Reason.PARKED)
 _SAMPLE = "<html><body><p>Крышу кроют гонтом, and shingles overlap like words.</p></body></html>"
 _policies: dict[str, Policy] = {}
-_offered: dict[int, float] = {}
-"""Menus repeat on every page, and the frontier need not hear of their links each time."""
-_first_with_stem: dict[int, int] = {}
 
 
-def appraise(answer: Answer, order: Order) -> Appraisal:
-    for topic, packed in order.policies.items():
-        if packed:
-            _policies[topic] = pickle.loads(packed)
+class PolicyMissing(Exception):
+    """This worker has not been sent a topic's policy yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class AppraisalOrder:
+    site: str
+    history: SiteHistory
+    robots: Robots | None = None
+    """Of the page's own origin."""
+    depth: int = 0
+    digest: int | None = None
+    """Of the page at the last visit. One that has not changed is not judged again."""
+    topic_score: float | None = None
+
+    @classmethod
+    def of(cls, site: str, row: UrlRow | None, history: SiteHistory, robots: Robots | None) -> Self:
+        if row is None:
+            return cls(site, history)
+        known = row.digest if row.failures == 0 else None
+        return cls(site, history, robots, row.depth, known, row.topic_score)
+
+
+@dataclass(frozen=True, slots=True)
+class Appraisal:
+    digest: int
+    reason: str | None = None
+    detail: str | None = None
+    topic_score: float | None = None
+    gist: int | None = None
+    submission: Submission | None = None
+    sketch: Sequence[int] = ()
+    looks_good: bool | None = None
+    history: SiteHistory | None = None
+    """The site's, with this page."""
+    leads: Sequence[Lead] = ()
+    outlinks: Sequence[Link] = ()
+    dropped: dict[tuple[str, str], int] = field(default_factory=dict)
+
+    def visit(self, page: Page, answer: Answer | None, row: UrlRow | None) -> Visit:
+        """What to record, unless the gate has more to say."""
+        outcome = _OUTCOMES.get(self.reason, Outcome.REFUSED)
+        is_readable = self.reason not in SOFT_ERRORS and outcome != Outcome.FAILED
+        columns = self._columns(page, answer, row) if is_readable else dict(NO_VALIDATORS)
+        if self.reason == Reason.OAI_ERROR:
+            columns["harvested_at"] = None
+        history = self.history and {"judged": self.history.pages, "judged_good": self.history.good}
+        is_last = self.reason == Reason.URL_LIST and not any(
+            is_resumption(a.url) for a in self.leads
+        )
+        return Visit(
+            *(outcome, self.reason, self.detail),
+            fetched=True,
+            leads=self.leads,
+            outlinks=self.outlinks,
+            dropped=self.dropped,
+            gist=self.gist,
+            characters=len(page.document.text) if page.document else 0,
+            ends_harvest=row is not None and is_harvest(row.url) and is_last,
+            columns=columns,
+            site_columns=history or {},
+        )
+
+    def _columns(self, page: Page, answer: Answer | None, row: UrlRow | None) -> dict[str, Any]:
+        columns: dict[str, Any] = {"digest": self.digest, "topic_score": self.topic_score}
+        columns["seen_at"] = time.time()
+        if answer is None or row is None:
+            return columns
+        # The spelling that answered is the one that the index knows.
+        answered = tidy(answer.url)[0]
+        if url_id(answered) == row.id and answered != absolute_url(row.url):
+            columns["url"] = answered
+        described = Metadata.of(page.document) if page.document else Metadata()
+        if page.signs and (described.author or described.date) and row.metadata is None:
+            # It speaks for itself, so its neighbours' word is no reason to fetch it again.
+            columns |= {"metadata": pack_metadata(described), "metadata_from": row.id}
+        return columns | validators(answer)
+
+
+_OUTCOMES: dict[str | None, Outcome] = {
+    None: Outcome.UNCHANGED,
+    Reason.URL_LIST: Outcome.FOLLOWED,
+    Reason.OAI_ERROR: Outcome.FAILED,
+    Reason.LIST_CUT: Outcome.FAILED,
+}
+
+
+def appraise(page: Page, order: AppraisalOrder, packed: dict[str, bytes | None]) -> Appraisal:
+    """`packed` has each topic's policy, or None: it is sent only to a worker that lacks it."""
+    for topic, policy in packed.items():
+        if policy:
+            _policies[topic] = pickle.loads(policy)
         elif topic not in _policies:
             raise PolicyMissing
-    policies = [_policies[topic] for topic in order.policies]
-    return within_memory(order.reading.max_memory_bytes, _appraise, answer, order, policies)
+    policies = [_policies[topic] for topic in packed]
+    is_dead_end = page.reason in _DEAD_ENDS and order.depth > 0
+    links = [] if is_dead_end else [link for link in page.links if not link.nofollow]
+    if page.document is None:
+        listed = [(link.url, link.modified_at) for link in links if not is_resumption(link.url)]
+        digest = hash_id(f"{page.reason}{listed}")
+        # A harvest is not a trap for as long as its pages list new records.
+        gist = digest if listed and is_harvest(page.url) else None
+        found = Appraisal(digest, page.reason, page.detail, gist=gist)
+    else:
+        found = _judge_text(page, page.document, order, policies)
+    outlinks = {site_of(link.url): link for link in reversed(links)}
+    outlinks.pop(order.site, None)
+    models = [policy.topic for policy in policies if policy.topic]
+    source = page.url, order.site, order.depth, found.topic_score
+    leads, dropped = choose_leads(links, *source, order.robots, models)
+    return replace(found, leads=leads, outlinks=list(outlinks.values()), dropped=dropped)
 
 
 def warm_up(settings: ReadingSettings) -> None:
     """Load what the first page would, while robots.txt is on its way."""
-    if document := read_page(
-        Answer("http://localhost/", 200, {}, _SAMPLE.encode()), settings
-    ).document:
+    answer = Answer("http://localhost/", 200, {}, _SAMPLE.encode())
+    if document := read_page(answer, settings).document:
         prepare(document, split_words(document.text * 10))
     warm_up_judge()
 
 
-def _appraise(answer: Answer, order: Order, policies: Sequence[Policy]) -> Appraisal:
-    page = read_page(answer, order.reading)
-    if page.refresh or (order.is_guess and page.reason != Reason.URL_LIST):
-        return Appraisal(0, page.reason, refresh=page.refresh)
-    found = _judge_text(page, order, policies)
-    is_dead_end = page.reason in (Reason.SOFT_404, Reason.CHALLENGE) and order.depth > 0
-    links = [] if is_dead_end else [link for link in page.links if not link.nofollow]
-    outlinks = {site_of(link.url): link for link in reversed(links)}
-    outlinks.pop(order.site, None)
-    return dataclasses.replace(
-        found,
-        leads=_leads(links, order, policies, found.topic_score),
-        outlinks=list(outlinks.values()),
-        defused=dict(Counter(a.trap for a in links if a.trap and site_of(a.url) == order.site)),
-    )
-
-
-def _judge_text(page: Page, order: Order, policies: Sequence[Policy]) -> Appraisal:
+def _judge_text(
+    page: Page, document: Document, order: AppraisalOrder, policies: Sequence[Policy]
+) -> Appraisal:
     """A page is kept if any of its site's topics keeps it."""
-    if (document := page.document) is None:
-        listed = "".join(f"{link.url}{link.modified_at}" for link in page.links)
-        return Appraisal(hash_id(f"{page.reason}{listed}"), page.reason, page.detail)
-    digest = hash_id(document.text)
+    digest = hash_id(f"{page.reason}{page.url}{Metadata.of(document)}{document.text}")
     if digest == order.digest:
         return Appraisal(digest, topic_score=order.topic_score)
     words = split_words(document.text)
+    if page.reason:
+        scores = (policy.topic.score(words) for policy in policies if policy.topic)
+        return Appraisal(digest, page.reason, page.detail, max(scores, default=None), _gist([]))
+    signs = document.link_share, page.signs, order.history
     verdict = max(
-        (judge(document, words, policy, page.link_density) for policy in policies),
+        (judge(document, words, policy, *signs) for policy in policies),
         key=lambda verdict: (verdict.keep, verdict.topic_score or 0),
     )
-    detail, score = clipped(verdict.detail), verdict.topic_score
     is_text = verdict.keep or verdict.reason in _REAL_TEXT
     sketch = np.sort(shingles(words))[:SKETCH_SHINGLES].tolist() if is_text else []
+    found = Appraisal(digest, None, clipped(verdict.detail), verdict.topic_score, sketch=sketch)
+    found = replace(found, looks_good=verdict.looks_good)
     if not verdict.keep:
-        # All junk counts as one text.
-        gist = -1 - hash_id(str(sketch))
-        return Appraisal(digest, verdict.reason, detail, score, gist, sketch=sketch)
+        return replace(found, reason=verdict.reason, gist=_gist(sketch))
     try:
-        submission = prepare(document, words)
+        return replace(found, submission=prepare(document, words))
     except DocumentError as error:
-        return Appraisal(digest, error.code, error.message, score)
-    return Appraisal(digest, None, detail, score, None, submission, len(document.text), sketch)
+        return Appraisal(digest, error.code, error.message, verdict.topic_score)
 
 
-def _leads(
-    links: Sequence[Link], order: Order, policies: Sequence[Policy], page_score: float | None
-) -> list[Lead]:
-    models = [policy.topic for policy in policies if policy.topic]
-    scores: Sequence[float | None] = [None] * len(links)
-    if models and links:
-        described = [(link.anchor, link.url) for link in links]
-        by_model = [model.score_links(described) for model in models]
-        scores = [max(column) for column in zip(*by_model, strict=True)]
-    if len(_offered) > KEPT_OFFERS:
-        _offered.clear()
-        _first_with_stem.clear()
-    leads = []
-    for place, (link, score) in enumerate(zip(links, scores, strict=True)):
-        # Of two equal links, the earlier on the page goes first.
-        priority = promise(link, order.depth, score, page_score) - 1e-9 * place
-        # A seed vouches for its links, and a list dates them, so those are always worth sending.
-        is_plain = order.depth and link.via == Via.LINK
-        # Another site's offer is dropped if the target's own site was not accepted yet.
-        key = hash((link.url, site_of(link.url) == order.site))
-        if not is_plain or priority > _offered.get(key, 0) * BETTER_LINK:
-            _offered[key] = priority
-            if may_be_text(link.url):
-                priority *= REPEAT_PRIORITY if _may_repeat(link.url) and is_plain else 1
-                leads.append(lead_for(link, order.site, priority))
-    return leads
-
-
-def _may_repeat(url: str) -> bool:
-    """Whether it differs from an earlier link only by what may be a session id."""
-    if (stem := without_tokens(url)) == url:
-        return False
-    return _first_with_stem.setdefault(hash(stem), hash(url)) != hash(url)
+def _gist(sketch: list[int]) -> int:
+    """For a text that is not indexed. All junk counts as one text."""
+    return -1 - hash_id(str(sketch))

@@ -1,33 +1,15 @@
 """Links that recommend nothing: counters, share buttons, social networks and a page's footer."""
 
+import functools
 import re
 from itertools import islice
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from base.urls import absolute_url, host_of, site_of, tidy
+from lxml.html import HtmlElement
 
-if TYPE_CHECKING:
-    from lxml.html import HtmlElement
+from base.urls import absolute_url, is_document, site_of, tidy
+from crawler.frontier.services import is_service
 
-_SOCIAL_NETWORKS = """
-    vk.com vk.ru vkontakte.ru ok.ru odnoklassniki.ru my.mail.ru connect.mail.ru facebook.com fb.com
-    twitter.com x.com instagram.com t.me telegram.me wa.me whatsapp.com viber.com youtube.com
-    youtu.be rutube.ru tiktok.com pinterest.com linkedin.com reddit.com weibo.com connect.qq.com
-    qzone.qq.com plus.google.com addthis.com addtoany.com sharethis.com pluso.ru share.yandex.ru
-    share.yandex.net uptolike.com jiathis.com digg.com del.icio.us stumbleupon.com disqus.com
-    myspace.com t.qq.com t.sina.com.cn itunes.apple.com apps.apple.com play.google.com
-"""
-_COUNTERS = """
-    liveinternet.ru yadro.ru top100.rambler.ru counter.rambler.ru top.mail.ru top.list.ru
-    top-fwz1.mail.ru metrika.yandex.ru metrika.yandex.com mc.yandex.ru webmaster.yandex.ru
-    informer.yandex.ru hotlog.ru spylog.ru spylog.com openstat.ru openstat.com mycounter.ua
-    top.bigmir.net statcounter.com histats.com sitemeter.com flagcounter.com clustrmaps.com
-    google-analytics.com googletagmanager.com doubleclick.net cnzz.com tongji.baidu.com 51.la
-    beian.miit.gov.cn beian.gov.cn validator.w3.org jigsaw.w3.org omniture.com adriver.ru
-    adfox.ru marketgid.com
-"""
-_SERVICES = frozenset((_SOCIAL_NETWORKS + _COUNTERS).split())
 _EXIT = (
     r"/(?:go|goto|away|out|exit|jump|link|click|redir|redirect|rd|r|url|visit)"
     r"(?:\.\w{2,4})?(?=[/?])"
@@ -41,7 +23,6 @@ _PAGING = re.compile(
     r"|(next|далее|дальше|впер[её]д|след(\.|ующ\w+))( page| страница)?\W*",
     re.I,
 ).fullmatch
-_BUTTON_URL = re.compile(r"/(share|sharer|intent/tweet|counter|informer)(\.php)?/?\?", re.I).search
 _BUTTON_TEXT = re.compile(
     r"(поделиться|share|tweet|分享)( (в|во|on|to|this|via)\b.*)?|мы во? \w+|follow us.*", re.I
 ).fullmatch
@@ -70,13 +51,26 @@ def is_paging(anchor: str) -> bool:
     return _PAGING(anchor.strip()) is not None
 
 
-def is_service(url: str) -> bool:
-    labels = host_of(url).split(".")
-    hosts = (".".join(labels[start:]) for start in range(len(labels)))
-    return not _SERVICES.isdisjoint(hosts) or _BUTTON_URL(url) is not None
+def is_noise(element: HtmlElement, url: str, page: str, site: str, is_catalog: bool) -> bool:
+    """`site` is the page's. A catalog's own links may lead to other sites too."""
+    is_foreign = site_of(url) != site
+    if not (is_foreign or is_catalog) or element.tag in ("meta", "link", "script"):
+        return False
+    if _leads_to_service(url):
+        return True
+    if element.get("href") is None:
+        return is_foreign and not is_document(url) and element.tag != "frame"
+    # A footer may hold the catalog's page numbers.
+    is_credit = is_catalog and _in_footer(element) and not is_paging(element.text_content())
+    return is_credit or _is_button(element, url, page)
 
 
-def is_button(link: "HtmlElement", url: str, page: str) -> bool:
+@functools.lru_cache(1 << 14)
+def _leads_to_service(url: str) -> bool:
+    return is_service(url) or is_service(hidden_target(url) or url)
+
+
+def _is_button(link: HtmlElement, url: str, page: str) -> bool:
     """Going by how the link looks and where it stands, for services that no list knows."""
     text = " ".join(link.text_content().split())
     if _BUTTON_TEXT(text) or _BUTTON_TEXT(link.get("title", "")):
@@ -86,7 +80,7 @@ def is_button(link: "HtmlElement", url: str, page: str) -> bool:
     return not text and any(_is_counter(image, url, page) for image in link.iter("img"))
 
 
-def in_footer(link: "HtmlElement") -> bool:
+def _in_footer(link: HtmlElement) -> bool:
     """The footer of the page, not that of one of its entries."""
     found = False
     for ancestor in link.iterancestors():
@@ -96,7 +90,7 @@ def in_footer(link: "HtmlElement") -> bool:
     return found
 
 
-def _is_counter(image: "HtmlElement", url: str, page: str) -> bool:
+def _is_counter(image: HtmlElement, url: str, page: str) -> bool:
     """A counter is a small picture, or one that its own site serves so as to see the visit."""
     width, height = (image.get(side, "").removesuffix("px") for side in ("width", "height"))
     if re.fullmatch(r"[0-9]{1,4} [0-9]{1,4}", f"{width} {height}"):
@@ -105,5 +99,5 @@ def _is_counter(image: "HtmlElement", url: str, page: str) -> bool:
     return source is not None and site_of(source) == site_of(url) != site_of(page)
 
 
-def _names(element: "HtmlElement") -> str:
+def _names(element: HtmlElement) -> str:
     return f"{element.get('class', '')} {element.get('id', '')}"

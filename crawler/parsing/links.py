@@ -4,13 +4,14 @@ import functools
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from lxml import etree, html
 
-from base.urls import absolute_url, origin_of, tidy
+from base.urls import absolute_url, is_document, origin_of, site_of, tidy
 from crawler.frontier.priority import Link
 from crawler.outcomes import Via, clipped
+from crawler.parsing.link_noise import is_noise
 
 MOST_LINKS = 50_000
 LONGEST_ANCHOR = 200
@@ -20,6 +21,15 @@ _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]
 _LONGEST_REFRESH = 10
 _FULL_TEXT = ("citation_pdf_url", "eprints.document_url", "bepress_citation_pdf_url")
 _FEEDS = ("application/rss+xml", "application/atom+xml")
+_VIEWER = re.compile(
+    r"/(?:g?viewer?|pdf[\w.-]*)(?:\.\w+|/)?\?(?:[^#]*&)?(?:file|url)=([^&]+)", re.I
+)
+_OPENED_BY_SCRIPT = re.compile(
+    r"""(?:getDocument|PDFViewerApplication\.open|PDFObject\.embed|DEFAULT_URL|pdf_?url)"""
+    r"""[\s(={:]{1,9}(?:url\s?:\s?)?["']([^"'\s]{1,500}\.pdf[^"'\s]{0,500})["']""",
+    re.I,
+)
+_OF_COMMENTS = re.compile(r"\bcomments\b|комментари|评论", re.I)
 _SOURCES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 
 
@@ -30,12 +40,17 @@ def make_link(reference: str, base: str, **facts: Any) -> Link | None:
     return Link(url, trap=trap, **facts)
 
 
-def page_links(tree: html.HtmlElement, url: str, encoding: str) -> list[Link]:
-    """Each URL once, in the page's order, with the longest of its anchors."""
+def page_links(
+    tree: html.HtmlElement, url: str, encoding: str, is_catalog: bool = False
+) -> list[Link]:
+    """Each URL once, in the page's order, with the longest of its anchors. Noise is left out."""
     named = tree.find("head/base[@href]")
     base = url if named is None else absolute_url(named.get("href", ""), url) or url
     found: dict[str, Link] = {}
-    for link in filter(None, _links(tree, base, encoding)):
+    site = site_of(url)
+    for element, link in _links(tree, base, encoding):
+        if link is None or is_noise(element, link.url, url, site, is_catalog):
+            continue
         if (known := found.setdefault(link.url, link)) is not link:
             anchor = max(known.anchor, link.anchor, key=len)
             first = link if known.via == Via.LINK else known
@@ -58,20 +73,30 @@ def refresh_target(tree: html.HtmlElement, url: str) -> str | None:
     return None
 
 
-def _links(tree: html.HtmlElement, base: str, encoding: str) -> Iterator[Link | None]:
+def _links(
+    tree: html.HtmlElement, base: str, encoding: str
+) -> Iterator[tuple[html.HtmlElement, Link | None]]:
     root = origin_of(base) + "/"
     for element in tree.iter("meta", "link", *_SOURCES):
-        via, is_list, tag = Via.LINK, False, str(element.tag)
+        is_list, tag = False, str(element.tag)
         reference = element.get(_SOURCES.get(tag, "href"))
         if tag == "meta":
-            reference, via, is_list = _meta_link(element, base)
-        elif tag == "link":
+            yield from ((element, link) for link in _meta_links(element, base))
+            continue
+        if tag == "link":
             relations = element.get("rel", "").lower().split()
             is_list = element.get("type", "").lower() in _FEEDS or "sitemap" in relations
-            if not (is_list or "next" in relations) or "comments" in (reference or ""):
+            if not (is_list or "next" in relations) or _is_comment_feed(element):
                 continue
         if reference:
-            yield make_link(_with_query_in(encoding, reference), base, via=via, is_list=is_list)
+            link = make_link(_with_query_in(encoding, reference), base, is_list=is_list)
+            yield element, link and _shown_file(link, is_embedded=tag != "link")
+    # DSpace 7 names itself only in its root element, until its scripts have run.
+    for application in tree.iter("ds-app"):
+        yield application, make_link("/server/oai/request", base, via=Via.GUESS, is_list=True)
+    for script in tree.iter("script"):
+        if ".pdf" in (script.text or "") and (found := _OPENED_BY_SCRIPT.search(script.text or "")):
+            yield script, make_link(found[1].replace("\\/", "/"), base, via=Via.FULL_TEXT)
     for element in tree.iter("a", "area"):
         reference = element.get("href")
         if not reference or reference.startswith(("#", "javascript:", "mailto:")):
@@ -81,26 +106,51 @@ def _links(tree: html.HtmlElement, base: str, encoding: str) -> Iterator[Link | 
         # Menus repeat on every page of a site, and most of their links do not depend on the page.
         against = root if reference.startswith(("/", "http://", "https://")) else base
         reference = _with_query_in(encoding, reference[:LONGEST_REFERENCE])
-        yield _anchored_link(reference, against, anchor, element.get("rel"))
+        yield element, _anchored_link(reference, against, anchor, element.get("rel"))
 
 
 @functools.lru_cache(1 << 14)
 def _anchored_link(reference: str, base: str, text: str, relations: str | None) -> Link | None:
     nofollow = relations is not None and "nofollow" in relations.lower()
     anchor = clipped(" ".join(text.split()), LONGEST_ANCHOR)
-    return make_link(reference, base, anchor=anchor, nofollow=nofollow)
+    link = make_link(reference, base, anchor=anchor, nofollow=nofollow)
+    return link and _shown_file(link, is_embedded=False)
 
 
-def _meta_link(meta: html.HtmlElement, base: str) -> tuple[str | None, Via, bool]:
+def _shown_file(link: Link, is_embedded: bool) -> Link | None:
+    """The file itself in place of a viewer such as pdf.js. One that a page embeds is its text."""
+    if viewed := _VIEWER.search(link.url):
+        file = make_link(unquote(viewed[1]), link.url)
+        if file is None:
+            return None
+        link = link._replace(url=file.url)
+    return (
+        link._replace(via=Via.FULL_TEXT)
+        if is_embedded and (viewed or is_document(link.url))
+        else link
+    )
+
+
+def _is_comment_feed(link: html.HtmlElement) -> bool:
+    return _OF_COMMENTS.search(f"{link.get('href')} {link.get('title')}") is not None
+
+
+def _meta_links(meta: html.HtmlElement, base: str) -> Iterator[Link | None]:
     name, content = meta.get("name", "").lower(), meta.get("content", "")
     if name in _FULL_TEXT:
-        return content, Via.FULL_TEXT, False
+        yield make_link(content, base, via=Via.FULL_TEXT)
     # The common repositories do not link to their OAI-PMH endpoint, but keep it in one place.
+    endpoints = []
     if name == "generator" and content.startswith("DSpace"):
-        return "/oai/request", Via.GUESS, True
-    is_journal = name == "generator" and content.startswith("Open Journal Systems")
-    journal = re.match(r".*/index\.php/[\w-]+", base) if is_journal else None
-    return journal and f"{journal[0]}/oai", Via.GUESS, True
+        version = re.search(r"\d{1,3}", content)
+        endpoints += ["/oai/request"] * (not version or int(version[0]) < 7)
+        endpoints += ["/server/oai/request"] * (not version or int(version[0]) >= 7)
+    elif name == "generator" and content.startswith("Open Journal Systems"):
+        endpoints += [f"{journal}/oai" for journal in re.findall(r".*/index\.php/[\w-]+", base)]
+    elif name == "generator" and content.startswith("EPrints"):
+        endpoints.append("/cgi/oai2")
+    for endpoint in endpoints:
+        yield make_link(endpoint, base, via=Via.GUESS, is_list=True)
 
 
 def _with_query_in(encoding: str, reference: str) -> str:

@@ -1,23 +1,24 @@
 """Lists of URLs: sitemaps, RSS and Atom feeds, and the records of an OAI-PMH repository."""
 
 import io
-import itertools
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from urllib.parse import quote
+from typing import NamedTuple
 
 from lxml import etree
 
-from base.urls import LONGEST_URL, origin_of, records_url
+from crawler.frontier.harvests import is_harvest, records_url
 from crawler.frontier.priority import Link
-from crawler.outcomes import Via, clipped
-from crawler.parsing.links import LONGEST_ANCHOR, MOST_LINKS, make_link
+from crawler.frontier.tool_links import without_revision
+from crawler.outcomes import Reason, Via, clipped
+from crawler.parsing import oai
+from crawler.parsing.links import LONGEST_ANCHOR, make_link
 
-LARGEST_SITEMAP = 52_428_800
-"""The protocol's own limit, after decompression."""
+LARGEST_SITEMAP = 200 << 20
+"""After decompression: four times the protocol's limit, which sites do not always keep."""
 
 _ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)\s*)*+"
@@ -25,30 +26,58 @@ _ROOT = re.compile(
     re.S,
 )
 _ONLY_URLS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:https?://\S++\s*+)++")
-_HANDLE = re.compile(r"https?://hdl\.handle\.net/(.+)")
-_ENTRIES = ("url", "sitemap", "item", "entry", "record", "resumptionToken")
+_ENTRIES = ("url", "sitemap", "item", "entry", "record", "resumptionToken", "error")
 
 
-def listed_links(body: bytes, url: str) -> list[Link] | None:
+class UrlList(NamedTuple):
+    reason: Reason
+    detail: str
+    links: list[Link]
+
+
+def read_list(body: bytes, url: str) -> UrlList | None:
     """None if this is not a list of URLs."""
+    is_cut = False
     if body.startswith(b"\x1f\x8b"):
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_SITEMAP)
+            body = (stream := zlib.decompressobj(wbits=31)).decompress(body, LARGEST_SITEMAP)
         except zlib.error:
             return None
+        is_cut = not stream.eof
     links: Iterator[Link | None]
-    if root := _ROOT.match(body[:4096]):
-        is_oai = root[1] == b"OAI-PMH"
-        read = _oai_links if is_oai else _entry_links
-        links = (link for entry in _entries(body) for link in read(entry, url))
-        if is_oai and "verb=ListRecords" not in url:
-            links = itertools.chain(links, [Link(records_url(url), via=Via.OAI, is_list=True)])
+    if (root := _ROOT.match(body[:4096])) and root[1] == b"OAI-PMH":
+        return _read_records(body, url)
+    if root:
+        links = (link for entry in _entries(body) for link in _entry_links(entry, url))
     elif _ONLY_URLS.fullmatch(body):
         lines = (line.decode("utf-8-sig", "replace") for line in io.BytesIO(body))
         links = (make_link(line, url, via=Via.SITEMAP) for line in lines if line.strip())
     else:
         return None
-    return list(itertools.islice(filter(None, links), MOST_LINKS))
+    found = list(filter(None, links))
+    if is_cut:
+        detail = f"It is cut short or over {LARGEST_SITEMAP} bytes. {len(found)} URLs were read."
+        return UrlList(Reason.LIST_CUT, detail, found)
+    return UrlList(Reason.URL_LIST, f"{len(found)} URLs.", found)
+
+
+def _read_records(body: bytes, url: str) -> UrlList:
+    if not is_harvest(url):
+        return UrlList(
+            Reason.URL_LIST, "1 URL.", [Link(records_url(url), "", Via.OAI, is_list=True)]
+        )
+    links: list[Link] = []
+    for entry in _entries(body):
+        if str(entry.tag).endswith("record"):
+            modified_at = _moment(entry.findtext("{*}header/{*}datestamp"))
+            links += oai.record_links(entry, url, modified_at)
+        elif str(entry.tag).endswith("resumptionToken"):
+            links += filter(None, [oai.resumption_link(entry, url)])
+        elif str(entry.tag).endswith("error") and (error := oai.error_in(entry)):
+            return UrlList(Reason.OAI_ERROR, error, links)
+    if not re.search(rb"OAI-PMH\s*>", body[-2000:]):
+        return UrlList(Reason.OAI_ERROR, "The page of records is cut short.", links)
+    return UrlList(Reason.URL_LIST, f"{len(links)} URLs.", links)
 
 
 def _entries(body: bytes) -> Iterator[etree._Element]:
@@ -73,23 +102,7 @@ def _entry_links(entry: etree._Element, url: str) -> Iterator[Link | None]:
         reference = link.get("href") or link.get("url") or (link.text or "").strip()
         is_name = str(link.tag).endswith("guid") and entry.find("{*}link") is not None
         if reference and not is_name and link.get("rel", "alternate") in ("alternate", "enclosure"):
-            yield make_link(reference, url, **facts)
-
-
-def _oai_links(entry: etree._Element, url: str) -> Iterator[Link | None]:
-    if str(entry.tag).endswith("resumptionToken"):
-        if token := (entry.text or "").strip():
-            following = records_url(url, f"resumptionToken={quote(token, safe='')}")
-            yield Link(following, via=Via.OAI, is_list=True) if len(token) < LONGEST_URL else None
-        return
-    facts: dict[str, object] = {"via": Via.OAI, "anchor": _title(entry)}
-    facts["modified_at"] = _moment(entry.findtext("{*}header/{*}datestamp"))
-    for field in entry.iterfind("{*}metadata//{*}*"):
-        reference = (field.text or "").strip()
-        if str(field.tag).endswith(("identifier", "relation")) and reference.startswith("http"):
-            if handle := _HANDLE.fullmatch(reference):
-                reference = f"{origin_of(url)}/handle/{handle[1]}"
-            yield make_link(reference, url, **facts)
+            yield make_link(without_revision(reference), url, **facts)
 
 
 def _title(entry: etree._Element) -> str:

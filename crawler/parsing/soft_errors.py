@@ -13,6 +13,8 @@ from crawler.outcomes import Reason
 
 SHORT_CHARACTERS = 1200
 OPENING_CHARACTERS = 300
+NOTICE_CHARACTERS = 600
+EMPTY_CHARACTERS = 100
 SPARE_CHARACTERS = 16
 """What a heading may hold besides the phrase, as in "Oops! Page not found"."""
 
@@ -20,7 +22,8 @@ _PHRASES = {
     Reason.CHALLENGE: (
         r"just a moment\W*$|attention required|checking (if the site connection|your browser)"
         r"( before accessing \S+)?|verify(ing)? (that )?you are (a )?human|are you a (robot|human)"
-        r"|(you are|you're|i am|i'm) not a (ro)?bot|enable javascript and cookies|ddos-guard"
+        r"|(making sure )?(you are|you.re|i am|i.m) not a (ro)?bot"
+        r"|enable javascript and cookies|ddos-guard"
         r"|^(security|bot|browser) check$|^captcha$|^access denied$|unusual traffic from your"
         r"|провер\w+ (ваш\w* )?браузер\w*|(вы|я) не робот|подтвердите, что (вы человек|запросы.*)"
         r"|^доступ (запрещ[её]н|ограничен)$|^проверка безопасности$"
@@ -51,7 +54,34 @@ _PHRASES = {
         r"|только (для )?зарегистрированны\w+ пользовател\w+$|请先?登录|^(用户)?登录$"
     ),
 }
+_NOTICES = {
+    Reason.PARKED: (
+        r"(this |the )?domain( name)?( \S+)? (is|may be|might be) (for sale|parked|available for)"
+        r"|buy this domain|(this |the )?domain( name| registration)?( \S+)? has expired"
+        r"|^domain (for sale|parking)|(this )?(web ?)?(page|site) is parked"
+        r"|(этот )?домен(ное имя)?( \S+)? (прода[её]тся|припаркован\w*|выставлен\w* на продажу)"
+        r"|купить этот домен"
+        r"|срок (регистрации|делегирования) домена( \S+)? (истек|истёк|закончился)"
+        r"|域名(正在)?(出售|转让|已过期|已到期)"
+    ),
+    Reason.NEEDS_COOKIES: (
+        r"(enable|allow|turn on) cookies (in your|to |and )|cookies (are|must be) "
+        r"(disabled|required|enabled|blocked)|requires cookies"
+        r"|browser (does not|doesn.t) (accept|support) cookies"
+        r"|(включите|разрешите)( \w+){0,3} (cookies?|куки)|(cookies?|куки) (отключены|выключены)"
+        r"|(启用|开启) ?cookie"
+    ),
+    Reason.NEEDS_SCRIPTS: (
+        r"(enable|turn on) javascript|javascript (is |must be )(disabled|required|enabled)"
+        r"|(requires|without) javascript|(включите|включить|требуется)( \w+)? javascript"
+        r"|(启用|开启) ?javascript"
+    ),
+}
+"""Pages about these things abound, so a notice counts only on a page that says little else."""
+SOFT_ERRORS = (*_PHRASES, *_NOTICES)
+_NOTICE_PATTERNS = {reason: re.compile(phrases, re.M) for reason, phrases in _NOTICES.items()}
 _PATTERNS = {reason: re.compile(phrases, re.M) for reason, phrases in _PHRASES.items()}
+_ADVICE = {Reason.NEEDS_SCRIPTS: " To run its scripts, name the site in crawl.render_sites."}
 _TITLE_PARTS = re.compile(r"\s+[-–—|:·•»/]+\s+|[|_]|:\s")
 _CHALLENGE_IDS = ("challenge-form", "challenge-running", "cf-challenge-running", "ddg-captcha")
 
@@ -64,6 +94,7 @@ class Signs:
     heading: str
     asks_password: bool
     has_challenge: bool
+    has_scripts: bool
 
 
 def signs_of(tree: html.HtmlElement) -> Signs:
@@ -73,11 +104,12 @@ def signs_of(tree: html.HtmlElement) -> Signs:
         heading="" if heading is None else heading.text_content()[:300],
         asks_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
         has_challenge=any(e.get("id") in _CHALLENGE_IDS for e in tree.iter("form", "h2")),
+        has_scripts=any("json" not in script.get("type", "") for script in tree.iter("script")),
     )
 
 
-def wall_in(signs: Signs, text: str) -> tuple[Reason, str] | None:
-    """The kind of wall and the words that show it."""
+def soft_error_in(signs: Signs, text: str, links: int = 0) -> tuple[Reason, str] | None:
+    """Its kind, and the words that show it. `links` is the number that the page has."""
     if signs.has_challenge:
         return Reason.CHALLENGE, "The page holds a challenge form."
     headings = [*_TITLE_PARTS.split(signs.title), signs.heading]
@@ -93,4 +125,11 @@ def wall_in(signs: Signs, text: str) -> tuple[Reason, str] | None:
                 return reason, f"The heading says “{heading}”."
         if found := pattern.search(opening):
             return reason, f"The text is short and says “{found[0]}”."
+    for reason, pattern in _NOTICE_PATTERNS.items():
+        # Parking pages fill the rest with advertisements.
+        most = SHORT_CHARACTERS if reason == Reason.PARKED else NOTICE_CHARACTERS
+        if len(text) < most and (found := pattern.search(f"{signs.title.lower()}\n{opening}")):
+            return reason, f"The text is short and says “{found[0]}”." + _ADVICE.get(reason, "")
+    if signs.has_scripts and len(text) < EMPTY_CHARACTERS and links < 3:
+        return Reason.NEEDS_SCRIPTS, "It has scripts and no text." + _ADVICE[Reason.NEEDS_SCRIPTS]
     return None

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from base.errors import GontError
 from base.times import spell_if_set, spell_time
+from crawler.frontier.tally import RETRYING
 from crawler.outcomes import Ending, Outcome
 from database.tables.runs import run_counts, runs
 from database.tables.sites import sites
@@ -23,6 +24,8 @@ class Counts:
     unchanged: int
     followed: int
     skipped: int
+    retrying: int
+    """Those of the failed pages that will be tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +78,11 @@ def run_summary(connection: Connection, number: int) -> RunSummary:
     found = _funnel(connection, run_counts.c.run == number)
     seconds = round((run.ended_at or min(time.time(), run.alive_until)) - run.started_at, 1)
     ending = run.ending or ("running" if run.alive_until > time.time() else Ending.DIED)
+    again = f" ({found.retrying} will be tried again)" * (found.retrying > 0)
     headline = (
         f"Run {run.id} ({ending.replace('_', ' ')}, {seconds:.0f} s): {found.fetched} fetched, "
         f"{found.added} added, {found.duplicates} duplicates, {found.refused} refused, "
-        f"{found.failed} failed. {run.note or ''}"
+        f"{found.failed} failed{again}. {run.note or ''}"
     )
     return RunSummary(
         **{name: getattr(found, name) for name in Funnel.__dataclass_fields__},
@@ -119,7 +123,7 @@ def _funnel(connection: Connection, which: ColumnElement[bool]) -> Funnel:
         rows.where(which).group_by(*keys).order_by(*keys)
     ):
         totals[site].update({outcome: int(pages), "fetched": int(fetched)})
-        if reason:
+        if reason and pages:
             site_reasons[site][reason] += int(pages)
             reasons[outcome, reason] += int(pages)
         if trap:
@@ -136,8 +140,9 @@ def _funnel(connection: Connection, which: ColumnElement[bool]) -> Funnel:
     )
 
 
-def _in_order(c: Counter[str]) -> tuple[int, int, int, int, int, int, int, int]:
+def _in_order(c: Counter[str]) -> tuple[int, int, int, int, int, int, int, int, int]:
     return (
         *(c["fetched"], c[Outcome.ADDED], c[Outcome.DUPLICATE], c[Outcome.REFUSED]),
         *(c[Outcome.FAILED], c[Outcome.UNCHANGED], c[Outcome.FOLLOWED], c[Outcome.SKIPPED]),
+        c[RETRYING],
     )

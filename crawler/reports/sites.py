@@ -3,16 +3,26 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, func, literal, select
+from sqlalchemy import ColumnElement, Connection, exists, func, literal, select
 
 from base.times import spell_if_set, spell_time
 from base.urls import site_of, typed_url
-from crawler.frontier.membership import Status, is_accepted
+from crawler.frontier.membership import Ground, Status, is_accepted
 from crawler.manners.blocks import blocks_on, covers
 from crawler.outcomes import Reason
 from database.tables.runs import request_log, runs
 from database.tables.sites import blocks, robots_files, sites
 from database.tables.topics import topic_sites, topics
+
+# Dead links are too many to list, but these sites are there and could not be judged.
+_TURNED_AWAY = sites.c.trouble.in_(
+    (Reason.ROBOTS_UNREACHABLE, Reason.SERVER_ERROR, Reason.RATE_LIMITED, Reason.CHALLENGE)
+) & exists().where(
+    topic_sites.c.site == sites.c.id,
+    topic_sites.c.reason == Ground.UNREAD,
+    request_log.c.site == sites.c.id,
+    request_log.c.status.is_not(None),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +59,7 @@ class SiteLog:
 
 
 def known_sites(connection: Connection) -> list[SiteState]:
-    """The accepted sites and the blocked hosts, by name."""
+    """The accepted sites, those that turned an expansion away, and the blocked hosts, by name."""
     accepting = select(topic_sites.c.site, topics.c.name).join(topics).order_by(topics.c.name)
     topics_by_site = defaultdict(list)
     for site, topic in connection.execute(accepting.where(topic_sites.c.status == Status.ACCEPTED)):
@@ -59,7 +69,7 @@ def known_sites(connection: Connection) -> list[SiteState]:
     blocker = select(func.min(blocks.c.name)).where(covers(blocks.c.name, sites.c.name))
     listed = select(sites, blocker.scalar_subquery().label("blocker"))
     found = []
-    for site in connection.execute(listed.where(is_accepted(sites.c.id, None))):
+    for site in connection.execute(listed.where(is_accepted(sites.c.id, None) | _TURNED_AWAY)):
         trouble, detail, since = site.trouble, site.trouble_detail, site.trouble_at
         if block := by_name.get(site.blocker):
             trouble, detail, since = Reason.BLOCKED, block.reason, block.blocked_at

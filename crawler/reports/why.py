@@ -7,11 +7,14 @@ from sqlalchemy import Connection, select
 
 from base.times import spell_time
 from base.urls import may_be_text, origin_of, site_of, typed_url, url_id
+from crawler.frontier.bounds import site_bounds
+from crawler.frontier.choice import WHY_UNWANTED
 from crawler.frontier.membership import Status, is_accepted
 from crawler.frontier.queue import UrlRow
+from crawler.frontier.tool_links import ends_in_tool, is_tool
 from crawler.manners.blocks import blocks_on
 from crawler.manners.robots import Robots
-from crawler.outcomes import Outcome, State, Via
+from crawler.outcomes import Outcome, Reason, State, Via
 from database.connect import open_database
 from database.tables.frontier import urls
 from database.tables.sites import robots_files, site_links, sites
@@ -47,8 +50,11 @@ def explain(settings: Settings, typed: str) -> Story:
     url = typed_url(typed)
     with open_database(settings).connect() as connection:
         if (row := _find(connection, url_id(url))) is None:
-            lines = ["It has not been queued.", *_why_not_queued(connection, url)]
-            return Story(url, UNKNOWN, None, None, None, lines, [])
+            reason, lines = _why_not_queued(connection, url)
+            outcome = reason and Outcome.SKIPPED
+            return Story(
+                url, UNKNOWN, outcome, reason, None, ["It has not been queued.", *lines], []
+            )
         lines = [f"Found at {spell_time(row.found_at)}.", *_fate(row)]
         site = connection.execute(select(sites).where(sites.c.id == row.site)).one()
         lines += _standing(connection, site.name)
@@ -87,7 +93,7 @@ def _fate(row: UrlRow) -> list[str]:
         lines.append(f"It is waiting in the queue, with priority {row.priority:.2f}.")
     elif row.state == State.TAKEN:
         lines.append(f"Run {row.taken_by} has it in hand.")
-    elif row.state == State.CUT:
+    elif row.state == State.CUT and row.reason == Reason.TRAP:
         lines.append("It is tried again within a week, or when such a page brings new text.")
     elif row.due_at:
         lines.append(f"The next visit is due at {spell_time(row.due_at)}.")
@@ -103,17 +109,22 @@ def _route(connection: Connection, last: UrlRow) -> list[Step]:
     return steps[::-1]
 
 
-def _why_not_queued(connection: Connection, url: str) -> list[str]:
-    site = site_of(url)
-    lines = _standing(connection, site)
-    if not connection.scalar(select(sites.c.id).filter_by(name=site).where(_ACCEPTED)):
-        linking = select(site_links).where(site_links.c.target == site).limit(3)
+def _why_not_queued(connection: Connection, url: str) -> tuple[Reason | None, list[str]]:
+    name = site_of(url)
+    lines, forbidding = _standing(connection, name), _forbidding(connection, url)
+    if not (site := connection.scalar(select(sites.c.id).filter_by(name=name).where(_ACCEPTED))):
+        linking = select(site_links).where(site_links.c.target == name).limit(3)
         lines += [f"{link.page} links to {link.url}" for link in connection.execute(linking)]
-    elif may_be_text(url):
-        lines.append("No page or list that was read links to it, unless with nofollow.")
-    else:
-        lines.append("Its ending names a kind of file that is not fetched.")
-    return lines + _forbidding(connection, url)
+        return None, lines + forbidding
+    if forbidding:
+        return Reason.ROBOTS, [*lines, *forbidding, WHY_UNWANTED[Reason.ROBOTS]]
+    if is_tool(url) or ends_in_tool(url):
+        return Reason.TOOL_LINK, [*lines, WHY_UNWANTED[Reason.TOOL_LINK]]
+    if not site_bounds(connection, site).holds(url):
+        return Reason.OUT_OF_BOUNDS, [*lines, WHY_UNWANTED[Reason.OUT_OF_BOUNDS]]
+    if may_be_text(url):
+        return None, [*lines, "No page or list that was read links to it, unless with nofollow."]
+    return None, [*lines, "Its ending names a kind of file that is not fetched."]
 
 
 def _standing(connection: Connection, site: str) -> list[str]:

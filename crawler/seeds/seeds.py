@@ -10,9 +10,11 @@ from sqlalchemy import Connection, delete, select
 from base.errors import GontError
 from base.times import spell_if_set
 from base.urls import site_of, url_id
+from crawler.frontier.bounds import WHOLE_SITE, folder_of
 from crawler.frontier.membership import accept_site, ensure_topic, find_topic
 from crawler.manners.blocks import blocks_on
 from crawler.seeds.addresses import require_address
+from crawler.seeds.patterns import add_patterns
 from database.connect import open_database, upsert, writing
 from database.tables.sites import sites
 from database.tables.topics import catalogs, seed_urls, topic_sites
@@ -56,21 +58,42 @@ class Catalog:
         return f"The catalog {self.url} lists {self.listed} sites. {self.trouble or ''}".strip()
 
 
+@dataclass(frozen=True, slots=True)
+class SeedOptions:
+    """Which part of each seed's site is crawled."""
+
+    folder: bool | None = None
+    """The seed's folder, or the whole site. With None, the address decides."""
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+
+
+_USUAL = SeedOptions()
+
+
 def add_seeds(
-    settings: Settings, topic: str, typed: Sequence[str], catalog: bool = False
+    settings: Settings,
+    topic: str,
+    typed: Sequence[str],
+    catalog: bool = False,
+    options: SeedOptions = _USUAL,
 ) -> list[SeedRow]:
     """Makes the topic if it is new. If one of them is no address, none is added."""
     urls = [require_address(text) for text in typed]
     with writing(open_database(settings)) as connection:
         number = ensure_topic(connection, topic)
         return [
-            SeedRow(row, text, url, _add(connection, number, url, catalog))
+            SeedRow(row, text, url, _add(connection, number, url, catalog, options))
             for row, (text, url) in enumerate(zip(typed, urls, strict=True), 1)
         ]
 
 
 def import_seeds(
-    settings: Settings, topic: str, file: bytes, catalog: bool = False
+    settings: Settings,
+    topic: str,
+    file: bytes,
+    catalog: bool = False,
+    options: SeedOptions = _USUAL,
 ) -> list[SeedRow]:
     """A verdict for each row of a list, a CSV file, a workbook or a browser's bookmarks."""
     from crawler.seeds.files import read_entries
@@ -82,7 +105,9 @@ def import_seeds(
     for start in range(0, len(entries), _ROWS_A_COMMIT):
         with writing(open_database(settings)) as connection:
             batch = entries[start : start + _ROWS_A_COMMIT]
-            rows += _add_entries(connection, ensure_topic(connection, topic), batch, catalog)
+            rows += _add_entries(
+                connection, ensure_topic(connection, topic), batch, catalog, options
+            )
     return rows
 
 
@@ -120,17 +145,25 @@ def is_seed(connection: Connection, topic: int, url: str) -> bool:
 
 
 def _add_entries(
-    connection: Connection, topic: int, entries: Iterable["Entry"], catalog: bool
+    connection: Connection,
+    topic: int,
+    entries: Iterable["Entry"],
+    catalog: bool,
+    options: SeedOptions,
 ) -> Iterator[SeedRow]:
     for entry in entries:
         if entry.url:
-            verdict = _add(connection, topic, entry.url, catalog)
+            verdict = _add(connection, topic, entry.url, catalog, options)
         else:
             verdict = Verdict.HEADING if entry.heading else Verdict.INVALID
         yield SeedRow(entry.row, entry.text, entry.url, verdict)
 
 
-def _add(connection: Connection, topic: int, url: str, catalog: bool) -> Verdict:
+def _add(
+    connection: Connection, topic: int, url: str, catalog: bool, options: SeedOptions
+) -> Verdict:
+    if catalog and options != _USUAL:
+        raise GontError("bad_usage", "A folder and patterns are for seeds, not for catalogs.")
     if catalog:
         key = {"topic": topic, "id": url_id(url)}
         known = connection.scalar(select(catalogs.c.id).filter_by(**key)) is not None
@@ -139,7 +172,10 @@ def _add(connection: Connection, topic: int, url: str, catalog: bool) -> Verdict
         connection.execute(new.on_conflict_do_update(index_elements=list(key), set_=unread))
     else:
         known = is_seed(connection, topic, url)
-        accept_site(connection, topic, url)
+        folder = {None: None, True: folder_of(url), False: WHOLE_SITE}[options.folder]
+        site = accept_site(connection, topic, url, folder=folder)
+        if options.include or options.exclude:
+            add_patterns(connection, topic, site, options.include, options.exclude)
     if blocks_on(connection, site_of(url)):
         return Verdict.BLOCKED
     return Verdict.KNOWN if known else Verdict.ADDED

@@ -139,6 +139,6 @@ def _unpacked(stored: Row[Any]) -> "Neighbours | None":
 
 
 def _shipped_model() -> str:
-    from quality.genre.model import GENRE_FILE
+    from quality.genre.model import POINT_SPACE
 
-    return xxh3_128_hexdigest(GENRE_FILE.read_bytes())
+    return POINT_SPACE

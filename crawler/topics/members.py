@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select, update
 
-from base.urls import origin_of, site_of
+from base.urls import site_of
+from crawler.frontier.bounds import start_of
 from crawler.frontier.membership import LASTING, Ground, Status, accept_site
 from crawler.frontier.priority import Link, plain_lead
 from crawler.frontier.queue import Route, enqueue, rerank
@@ -38,7 +39,7 @@ class Member:
 
     @property
     def root(self) -> str:
-        return f"{origin_of(self.url)}/"
+        return start_of(self.url)
 
     @property
     def is_banned(self) -> bool:
@@ -96,7 +97,7 @@ class Assessor:
         found = []
         for member in chosen:
             facts = self._fits[member.id], scores.get(member.name), member.name in community
-            lasts = member.reason in LASTING
+            lasts = member.reason in (*LASTING, Ground.MOVED)
             earned = (member.status, member.reason) if lasts else standing(*facts, member.status)
             found.append(Assessment(member, *facts, *earned))
         return found

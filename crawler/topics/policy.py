@@ -43,6 +43,13 @@ def stored_policy(settings: Settings, topic: str) -> "Policy":
     return replace(policy, topic=TopicModel.from_bytes(model)) if model else policy
 
 
+def crawl_policy(settings: Settings, topic: str) -> "Policy":
+    """The stored one. Without a topic, that of the settings."""
+    from crawler.topics.corrections import base_policy
+
+    return stored_policy(settings, topic) if topic else base_policy(settings)
+
+
 def trial_policy(settings: Settings, topic: int, definition: Definition) -> "Policy":
     """What the policy would be with this definition. Nothing is stored."""
     policy = _without_model(settings, definition)

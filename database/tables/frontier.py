@@ -59,6 +59,9 @@ urls = Table(
     # The ids of the last few shapes on the route here, which share the credit for new text.
     Column("lineage", Text, nullable=False),
     Column("modified_at", Double),
+    # Title, author, date and work in JSON, and the URL whose page gave them.
+    Column("metadata", Text),
+    Column("metadata_from", BigInteger),
     # The last visit.
     Column("visited_at", Double),
     Column("seen_at", Double),
@@ -76,6 +79,8 @@ urls = Table(
     Column("digest", BigInteger),
     Column("etag", Text),
     Column("last_modified", Text),
+    # For the first page of an OAI-PMH harvest: when the last whole harvest began.
+    Column("harvested_at", Double),
     Index(None, "shape", "state", "priority"),
     _index_where_set("taken_by"),
     _index_where_set("due_at"),

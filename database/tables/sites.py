@@ -44,6 +44,9 @@ sites = Table(
     Column("fetched", BigInteger, nullable=False, default=0),
     Column("added", BigInteger, nullable=False, default=0),
     Column("added_characters", BigInteger, nullable=False, default=0),
+    # How many of its latest pages were judged, and how many of those looked good.
+    Column("judged", Double, nullable=False, server_default="0"),
+    Column("judged_good", Double, nullable=False, server_default="0"),
     Index(
         None,
         "leased_by",

@@ -44,6 +44,9 @@ topic_sites = Table(
     Column("url", Text, nullable=False),
     Column("added_at", Double, nullable=False),
     Column("decided_at", Double),
+    # Patterns for the addresses that are crawled, and for those that are not.
+    Column("include", JSON, nullable=False, server_default="[]"),
+    Column("exclude", JSON, nullable=False, server_default="[]"),
     # The catalog page that listed it.
     Column("listed_on", Text),
     # As last scored: by its pages alone, and with its neighbours' say.
@@ -59,8 +62,10 @@ seed_urls = Table(
     metadata,
     Column("topic", ForeignKey("topics.id"), primary_key=True),
     Column("id", BigInteger, primary_key=True, autoincrement=False),
-    Column("site", ForeignKey("sites.id"), nullable=False),
+    Column("site", ForeignKey("sites.id"), nullable=False, index=True),
     Column("url", Text, nullable=False),
+    # The path of the folder that is crawled. If null, the URL decides.
+    Column("folder", Text),
 )
 
 catalogs = Table(

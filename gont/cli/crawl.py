@@ -12,7 +12,7 @@ import typer
 from gont.cli.common import Data, Json, plain, print_json, print_table, say, settings_for, warn
 
 if TYPE_CHECKING:
-    from crawler.dispatch import Progress
+    from crawler.dispatch import CrawlProgress
     from crawler.reports.runs import RunSummary
 
 app = typer.Typer()
@@ -46,15 +46,13 @@ def crawl(
     from base.workers import WorkerPool
     from crawler.jobs.budget import Budget
     from crawler.outcomes import Ending
-    from crawler.parsing.orders import warm_workers
+    from crawler.parsing.warm import warm_workers
 
     settings, budget = settings_for(data), Budget.typed(max_pages, max_time, max_bytes)
-    if not settings.crawl.contact and sys.stderr.isatty():
-        warn("Set crawl.contact to your URL or e-mail address, so that webmasters can reach you.")
     with WorkerPool(settings.workers) as workers, _progress_display(budget.pages) as show:
         # One starts on another core while this process is still importing.
         warm_workers(workers, settings.reading, 1)
-        from crawler.jobs.crawl import crawl
+        from crawler.crawl import crawl
 
         summary = crawl(settings, topic, budget, revisit, show, workers)
     _print_summary(summary, as_json)
@@ -129,12 +127,12 @@ def _listed(counts: dict[str, int]) -> str:
 
 
 @contextmanager
-def _progress_display(total: int | None) -> Iterator[Callable[["Progress"], None]]:
+def _progress_display(total: int | None) -> Iterator[Callable[["CrawlProgress"], None]]:
     """A live line on a terminal; elsewhere, a line now and then."""
     if not sys.stderr.isatty():
         shown_at = time.monotonic()
 
-        def log(progress: "Progress") -> None:
+        def log(progress: "CrawlProgress") -> None:
             nonlocal shown_at
             if time.monotonic() > shown_at + LOG_LINE_SECONDS:
                 shown_at = time.monotonic()
@@ -150,7 +148,7 @@ def _progress_display(total: int | None) -> Iterator[Callable[["Progress"], None
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
         task = display.add_task("starting", total=total)
 
-        def show(progress: "Progress") -> None:
+        def show(progress: "CrawlProgress") -> None:
             line = f"fetched {progress.fetched}, {_listed(progress.outcomes)}  {progress.url[:60]}"
             display.update(task, completed=progress.fetched, description=plain(line))
 

@@ -12,7 +12,7 @@ from gont.cli.review import print_sites
 from gont.cli.seeds import Topic
 
 if TYPE_CHECKING:
-    from crawler.jobs.expand import Expansion
+    from crawler.expand import Expansion
 
 app = typer.Typer()
 
@@ -29,7 +29,8 @@ def expand(
     as_json: Json = False,
 ) -> None:
     """Find new sites around a topic's seeds, best first, and accept the clear ones."""
-    from crawler.jobs.expand import expand
+    from crawler.expand import expand
+    from crawler.outcomes import Ending
 
     with progress_bar("Sites") as tell:
         result = expand(settings_for(data), topic, revisit, lambda p: tell(p.visited, p.planned))
@@ -40,7 +41,7 @@ def expand(
             warn(line)
     else:
         print_expansion(result, topic)
-    if result.interrupted:
+    if result.ending == Ending.INTERRUPTED:
         raise typer.Exit(INTERRUPTED)
 
 

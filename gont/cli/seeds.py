@@ -21,16 +21,38 @@ Urls = Annotated[list[str], typer.Argument(metavar="URL...", help="Addresses or 
 Catalog = Annotated[
     bool, typer.Option("--catalog", help="These pages list sites, which become the seeds.")
 ]
+Folder = Annotated[
+    bool | None,
+    typer.Option(
+        "--folder/--whole-site",
+        help="Crawl only the address's folder. By default that holds for /~user/ and shared hosts.",
+    ),
+]
+Include = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATTERN", help="Crawl only addresses like this one, such as /papers/*."),
+]
+Exclude = Annotated[
+    list[str] | None, typer.Option(metavar="PATTERN", help="Never crawl addresses like this one.")
+]
 
 
 @group.command()
 def add(
-    topic: Topic, urls: Urls, catalog: Catalog = False, data: Data = None, as_json: Json = False
+    topic: Topic,
+    urls: Urls,
+    catalog: Catalog = False,
+    folder: Folder = None,
+    include: Include = None,
+    exclude: Exclude = None,
+    data: Data = None,
+    as_json: Json = False,
 ) -> None:
     """Accept sites for a topic, which is made if it is new."""
-    from crawler.seeds.seeds import add_seeds
+    from crawler.seeds.seeds import SeedOptions, add_seeds
 
-    _print_rows(add_seeds(settings_for(data), topic, urls, catalog), catalog, as_json)
+    options = SeedOptions(folder, include or (), exclude or ())
+    _print_rows(add_seeds(settings_for(data), topic, urls, catalog, options), catalog, as_json)
 
 
 @group.command("import")
@@ -38,15 +60,35 @@ def import_file(
     topic: Topic,
     file: Annotated[typer.FileBinaryRead, typer.Argument(help="A file, or - for a pipe.")],
     catalog: Catalog = False,
+    folder: Folder = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """Add the addresses in a list, a CSV file, an xlsx workbook or a browser's bookmarks."""
     from crawler.seeds.files import LARGEST_BYTES
-    from crawler.seeds.seeds import import_seeds
+    from crawler.seeds.seeds import SeedOptions, import_seeds
 
-    rows = import_seeds(settings_for(data), topic, file.read(LARGEST_BYTES + 1), catalog)
+    content = file.read(LARGEST_BYTES + 1)
+    rows = import_seeds(settings_for(data), topic, content, catalog, SeedOptions(folder))
     _print_rows(rows, catalog, as_json)
+
+
+@group.command()
+def patterns(
+    topic: Topic,
+    host: Annotated[str, typer.Argument(help="An accepted site, or any URL on it.")],
+    include: Include = None,
+    exclude: Exclude = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Forget its patterns first.")] = False,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Show or change which part of a site is crawled for a topic."""
+    from crawler.seeds.patterns import change_patterns
+
+    bounds = change_patterns(settings_for(data), topic, host, include or (), exclude or (), clear)
+    lines = (f"{name}: {' '.join(values) or 'none'}" for name, values in asdict(bounds).items())
+    print_result(as_json, "; ".join(lines), asdict(bounds))
 
 
 @group.command()

@@ -37,8 +37,11 @@ def overview(
             print_json(asdict(site))
         return
     print_table(
-        ("site", "topics", "fetched", "added", "trouble", "detail"),
-        ((s.site, ", ".join(s.topics), s.fetched, s.added, s.trouble, s.detail) for s in found),
+        ("site", "topics", "fetched", "added", "trouble", "since", "detail"),
+        (
+            (s.site, ", ".join(s.topics), s.fetched, s.added, s.trouble, s.since, s.detail)
+            for s in found
+        ),
     )
 
 

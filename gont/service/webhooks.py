@@ -2,10 +2,8 @@
 
 import asyncio
 import base64
-import functools
 import hmac
 import json
-import ssl
 import time
 from dataclasses import dataclass
 
@@ -15,6 +13,7 @@ from sqlalchemy import Connection, Engine, select
 from base.address_guard import AddressGuard
 from base.errors import GontError
 from base.times import spell_time
+from base.tls import trusted_authorities
 from base.urls import absolute_url, host_of
 from database.connect import upsert, writing
 from database.tables.service import webhooks
@@ -118,7 +117,7 @@ class Webhooks:
         """Connects to the addresses that the guard saw, and follows no redirect."""
         seconds = self.settings.service.webhook_seconds
         patience = httpx.Timeout(seconds, connect=seconds / min(len(hosts), 3))
-        trust = _authorities(self.settings.crawl.certificates)
+        trust = trusted_authorities(self.settings.crawl.certificates)
         async with (
             asyncio.timeout(seconds),
             httpx.AsyncClient(verify=trust, trust_env=False, timeout=patience) as client,
@@ -136,11 +135,3 @@ class Webhooks:
                 except (httpx.ConnectError, httpx.ConnectTimeout):
                     continue
         raise httpx.ConnectError("No address took the connection")
-
-
-@functools.cache
-def _authorities(extra: object) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    if extra:
-        context.load_verify_locations(str(extra))
-    return context

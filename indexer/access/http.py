@@ -1,11 +1,13 @@
 """The index as a crawler on another machine sees it: calls to the service, over HTTP with a key."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 import httpx
 
 from base.errors import GontError
+from base.tls import trusted_authorities
 from indexer.access import wire
 from indexer.contract import IndexIntake
 from indexer.fingerprints.recipe import greeting
@@ -21,13 +23,14 @@ _BUSY = (429, 502, 503, 504)
 class RemoteIndex(wire.ForwardingIntake):
     """A call that gets no answer is made again, to each server in turn."""
 
-    def __init__(self, settings: IndexSettings) -> None:
+    def __init__(self, settings: IndexSettings, certificates: Path | None = None) -> None:
         self._servers = [address.strip().rstrip("/") for address in settings.url.split(",")]
         self._greeted: set[str] = set()
         self._turn = 0
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {settings.key.strip()}".strip()},
             timeout=httpx.Timeout(_PATIENCE_SECONDS / 2, connect=5),
+            verify=trusted_authorities(certificates),
             trust_env=False,
         )
 

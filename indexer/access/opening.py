@@ -56,7 +56,7 @@ def open_intake(settings: Settings) -> Iterator[IndexIntake]:
     prepare_folder(settings.data)
     if holds_documents(settings.data):
         raise not_moved("index.url", "documents")
-    with closing(RemoteIndex(settings.index)) as remote:
+    with closing(RemoteIndex(settings.index, settings.crawl.certificates)) as remote:
         yield remote
 
 

@@ -1,26 +1,43 @@
 """A data folder that may crawl loopback, driven in this process or through the command."""
 
-import asyncio
 import os
 import uuid
 from contextlib import ExitStack
+from typing import ClassVar
 from unittest import mock
 
+import scrapy
 from sqlalchemy import create_engine, make_url
 
+from crawler.crawl import crawl
 from crawler.frontier.membership import accept_site, ensure_topic
 from crawler.jobs.budget import Budget
-from crawler.jobs.crawl import crawl
-from crawler.jobs.runs import start_run
-from crawler.outcomes import FetchError
+from crawler.middlewares.messages import answer_of, fetch_error
 from crawler.reports.why import explain
-from crawler.spiders.polite import run_job
+from crawler.runner import run_spider
 from database.connect import open_database, writing
 from database.tables.frontier import urls
 from indexer.access.opening import open_index
 from settings.load import load_settings
 from tests.command import Gont
 from tests.crawler.web import LOOPBACK
+
+
+class Fetching(scrapy.Spider):
+    """A plain spider, which knows nothing of our manners."""
+
+    name = "fetching"
+    custom_settings: ClassVar = {"RETRY_ENABLED": False, "HTTPERROR_ALLOW_ALL": True}
+
+    async def start(self):
+        for place, url in enumerate(self.urls):
+            yield scrapy.Request(url, errback=self.failed, meta={"place": place}, dont_filter=True)
+
+    def parse(self, response):
+        self.results[response.meta["place"]] = answer_of(response)
+
+    def failed(self, failure):
+        self.results[failure.request.meta["place"]] = fetch_error(failure.value) or failure.value
 
 
 class Station(ExitStack):
@@ -58,23 +75,10 @@ class Station(ExitStack):
     def crawl(self, topic=None, revisit=False, **budget):
         return crawl(self.settings, topic, Budget(**budget), revisit)
 
-    def job(self, job):
-        with start_run(self.settings, "test") as run:
-            return run_job(run, job)
-
     def fetch(self, *wanted):
         """Ask for all at once in one run. Each gives an `Answer` or a `FetchError`."""
-
-        async def one(fetcher, url):
-            try:
-                return await fetcher.get(url)
-            except FetchError as error:
-                return error
-
-        async def job(fetcher):
-            return await asyncio.gather(*(one(fetcher, url) for url in wanted))
-
-        return self.job(job)
+        spider = run_spider(Fetching, self.settings, urls=wanted, results={})
+        return [spider.results[place] for place in range(len(wanted))]
 
     def why(self, url):
         return explain(self.settings, url)

@@ -10,6 +10,7 @@ from sqlalchemy import select, update
 
 from crawler.outcomes import Outcome, Reason
 from crawler.reports.sites import sites_in_trouble
+from crawler.topics.review import decide, list_sites
 from database.tables.frontier import urls
 from tests.crawler.station import Station
 from tests.crawler.web import (
@@ -124,6 +125,8 @@ def crawled(tmp_path_factory):
         troubles = {site.site: site.trouble for site in station.sql(sites_in_trouble)}
         first_paths, first_documents = list(library.paths), station.documents()
         down_paths = list(down.paths)
+        waiting = {one.url: one.reason for one in list_sites(station.settings, "roofs", "pending")}
+        decide(station.settings, "roofs", [new_home.url], accept=True)
 
         del library.pages["/doomed"], down.pages["/robots.txt"]
         library.pages["/old"] = article("old", ["/deep", "/new"])
@@ -168,11 +171,22 @@ def test_sitemaps_and_repositories_supply_urls(crawled):
 
 def test_a_mirror_adds_a_url_and_no_document(crawled):
     both = {f"{crawled.mirror.url}copy", f"{crawled.library.url}edited"}
-    assert both in [{a.url for a in document.addresses} for document in crawled.first_documents]
+    assert both in [
+        {a.description.url for a in document.places} for document in crawled.first_documents
+    ]
 
 
-def test_a_moved_seed_is_followed_and_a_passing_error_is_retried(crawled):
-    assert added(crawled, crawled.new_home) == added(crawled, crawled.flaky) == [""]
+def test_a_passing_error_is_retried_and_then_not_counted(crawled):
+    assert added(crawled, crawled.flaky) == [""]
+    [site] = [site for site in crawled.summary["sites"] if site["site"] == crawled.flaky.name]
+    assert (site["fetched"], site["failed"], site["retrying"]) == (1, 0, 0)
+
+
+def test_a_moved_seed_is_crawled_once_a_curator_has_accepted_its_new_site(crawled):
+    assert crawled.waiting == {crawled.new_home.url: "moved"}
+    assert crawled.troubles[crawled.old_home.name] == Reason.MOVED
+    assert crawled.new_home.url not in crawled.first
+    assert crawled.second[crawled.new_home.url].outcome == Outcome.ADDED
 
 
 @pytest.mark.parametrize("reason", WALLS)
@@ -213,7 +227,9 @@ def test_new_links_edits_and_lastmod_bring_new_documents(crawled):
 
 def test_a_vanished_page_keeps_its_document_and_gets_a_last_seen_date(crawled):
     url = f"{crawled.library.url}doomed"
-    [address] = [a for d in crawled.station.documents() for a in d.addresses if a.url == url]
+    [address] = [
+        a for d in crawled.station.documents() for a in d.places if a.description.url == url
+    ]
     assert address.last_seen == f"{datetime.fromtimestamp(crawled.first[url].seen_at, UTC):%F}"
     assert "vanished" in " ".join(crawled.station.why(url).explanation)
 

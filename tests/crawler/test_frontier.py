@@ -9,15 +9,17 @@ import pytest
 from sqlalchemy import select, update
 
 from base.errors import GontError
-from crawler.frontier.choice import Chooser
+from crawler.frontier.choice import UrlChooser
 from crawler.frontier.priority import Link, lead_for, promise
-from crawler.frontier.record import Visit, postpone, record
+from crawler.frontier.record import postpone, record
+from crawler.frontier.visits import Visit
 from crawler.jobs.runs import bury_dead, start_run
 from crawler.manners import pacing
 from crawler.outcomes import Outcome, Reason
-from crawler.spiders.polite import run_job
+from crawler.runner import run_spider
 from database.tables.runs import runs
 from database.tables.sites import sites
+from tests.crawler.station import Fetching
 from tests.crawler.web import gaps
 
 
@@ -27,7 +29,7 @@ class Crawler:
     def __init__(self, station, stack):
         self.station, self.settings = station, station.settings.crawl
         self.run = stack.enter_context(start_run(station.settings, "crawl"))
-        self.chooser = Chooser(self.run.id, None, self.settings)
+        self.chooser = UrlChooser(self.run.id, None, self.settings)
 
     def take(self, most=1, pages_left=None):
         return self.station.sql(self.chooser.take, most, pages_left)
@@ -133,11 +135,9 @@ def test_runs_side_by_side_keep_one_pace(station, web):
     settings = station.settings
 
     def work(number):
-        async def job(fetcher):
-            return [(await fetcher.get(f"{site.url}{number}{n}")).status for n in range(3)]
-
-        with start_run(settings, "test") as run:
-            return run_job(run, job)
+        wanted = [f"{site.url}{number}{n}" for n in range(3)]
+        spider = run_spider(Fetching, settings, urls=wanted, results={})
+        return [answer.status for answer in spider.results.values()]
 
     with ThreadPoolExecutor() as threads:
         assert list(threads.map(work, range(3))) == [[200] * 3] * 3

@@ -1,6 +1,5 @@
 """What servers see of the fetcher."""
 
-import asyncio
 import gzip
 import ssl
 import threading
@@ -14,8 +13,8 @@ from sqlalchemy import select, update
 from base import address_guard
 from base.errors import GontError
 from crawler.manners import blocks, pacing
-from crawler.manners.download import GuardedResolver, open_session
-from crawler.outcomes import FetchError, Reason
+from crawler.middlewares.address_guard import AddressGuardMiddleware
+from crawler.outcomes import Reason
 from database.tables.runs import request_log, runs
 from database.tables.sites import robots_files, sites
 from settings.crawl import CrawlSettings
@@ -177,7 +176,8 @@ def test_certificates_are_verified(station, web, tmp_path):
         return web.site(ANY, host="127.0.3.1", tls=context)
 
     right, wrong = site_named("127.0.3.1"), site_named("other.test")
-    assert station.fetch(right.url)[0].reason == Reason.TLS
+    [refused] = station.fetch(right.url)
+    assert refused.reason == Reason.TLS and "crawl.certificates" in refused.detail
     assert right.hits == []
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     station.set(certificates=tmp_path / "ca.pem")
@@ -210,16 +210,14 @@ def test_private_addresses_are_refused_after_dns_and_on_redirects(station, web, 
     assert to_file.fault == Reason.BAD_REDIRECT and inner.hits == []
 
 
-def test_the_connection_itself_is_guarded(web):
+def test_the_connection_itself_is_guarded(station, web, monkeypatch):
+    async def skipped(self, request):
+        request.meta["address"] = "127.0.1.1"
+
     site = web.site(ANY)
-
-    async def ask():
-        resolver = GuardedResolver(CrawlSettings())
-        async with open_session(CrawlSettings(), resolver, "test") as session:
-            await session.get(site.url)
-
-    with pytest.raises(FetchError, match="not a public address"):
-        asyncio.run(ask())
+    del station.gont.settings["CRAWL__ALLOW_NETWORKS"]
+    monkeypatch.setattr(AddressGuardMiddleware, "process_request", skipped)
+    assert "not a public address" in station.fetch(site.url)[0].detail
     assert site.hits == []
 
 
@@ -237,8 +235,11 @@ def test_answers_are_bounded(station, web):
     site = web.site({"/0": bomb, "/1": film, "/2": redirect("/2")})
     station.set(largest_mib=1)
     large, media, loop = station.fetch(*urls_on(site))
-    assert (large.cut_short, len(large.body)) == (Reason.TOO_LARGE, 1 << 20)
-    assert (media.cut_short, media.body, loop.reason) == (Reason.NOT_TEXT, b"", Reason.BAD_REDIRECT)
+    assert (large.reason, large.detail) == (
+        Reason.TOO_LARGE,
+        "Over 1048576 bytes (crawl.largest_mib).",
+    )
+    assert (media.is_media, media.body, loop.reason) == (True, b"", Reason.BAD_REDIRECT)
 
 
 def test_a_page_that_breaks_off_is_an_error_not_a_shorter_page(station, web):

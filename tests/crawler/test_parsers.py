@@ -11,11 +11,12 @@ import pytest
 
 from base import urls
 from base.errors import GontError
+from crawler.frontier.harvests import records_url
 from crawler.jobs.budget import Budget
 from crawler.manners.answers import Answer
 from crawler.manners.pacing import retry_after
 from crawler.manners.robots import LARGEST_BYTES, LONGEST_DELAY, Robots
-from crawler.parsing.lists import listed_links
+from crawler.parsing.lists import read_list
 from crawler.parsing.pages import read_page
 from settings.reading import ReadingSettings
 from tests.crawler.web import article, feed, oai_records, sitemap
@@ -188,9 +189,8 @@ LISTS = {
 
 
 def links_in(body):
-    return listed_links(
-        body.encode() if isinstance(body, str) else body, urls.records_url(f"{SITE}/oai")
-    )
+    found = read_list(body.encode() if isinstance(body, str) else body, records_url(f"{SITE}/oai"))
+    return found and found.links
 
 
 @pytest.mark.parametrize("kind", LISTS)

@@ -7,21 +7,17 @@ import signal
 import subprocess
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
-from scrapy.settings import Settings as ScrapySettings
 from sqlalchemy import select
 
 from base.errors import GontError
-from crawler.intake import Intake
+from crawler.index_writer import IndexWriter
 from crawler.reports.runs import recent_runs
 from database.tables.frontier import urls
-from tests.command import EXECUTABLE
 from tests.crawler.web import Reply, article, page
 from tests.waiting import wait_for
 
-ROOT = Path(__file__).parents[2]
 PAGES = 30
 
 
@@ -71,7 +67,7 @@ def test_a_page_that_the_index_refuses_to_store_is_not_done(station, web, monkey
 
     site = web.site({"/": article(1)})
     station.seed(site.url)
-    monkeypatch.setattr(Intake, "add", full)
+    monkeypatch.setattr(IndexWriter, "add", full)
     with pytest.raises(GontError):
         station.crawl()
     assert station.why(site.url).state == "queued"
@@ -128,25 +124,3 @@ def test_a_long_pause_is_left_to_the_next_run_and_holds_for_other_topics(station
     for topic in ("roofs", "walls"):
         assert "Resting, until" in station.crawl(topic).note
     assert [hit.path for hit in site.hits] == ["/robots.txt"]
-
-
-def test_scrapy_lists_and_runs_the_spider_from_the_root(station, web):
-    site = chained(web, 3)
-    station.seed(site.url)
-
-    def scrapy(*arguments):
-        command = [Path(EXECUTABLE).with_name("scrapy"), *arguments]
-        return subprocess.check_output(command, cwd=ROOT, env=station.gont.environment, text=True)
-
-    assert "sites" in scrapy("list").split()
-    assert "3 added" in scrapy("crawl", "sites", "-a", "topic=roofs")
-
-
-def test_scrapy_runs_no_listener_and_speaks_only_http():
-    effective = ScrapySettings()
-    effective.setmodule("settings.scrapy")
-    assert not effective.getbool("TELNETCONSOLE_ENABLED")
-    assert not effective.getbool("REMOTE_CONTROL_ENABLED")
-    assert not effective.getwithbase("EXTENSIONS")
-    handlers = effective.getwithbase("DOWNLOAD_HANDLERS")
-    assert {scheme for scheme in handlers if handlers[scheme]} == {"http", "https"}

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from base.urls import absolute_url
 from crawler.expansion.catalogs import Section
-from crawler.expansion.page_reading import look_at
+from crawler.frontier.services import is_service
 from crawler.manners.answers import Answer
-from crawler.parsing.link_noise import hidden_target, is_service
+from crawler.parsing.link_noise import hidden_target
+from crawler.parsing.pages import read_page
 from crawler.reports.topics import describe_topic
 from crawler.seeds.seeds import add_seeds
 from crawler.topics.policy import learnt_keywords
@@ -121,5 +122,5 @@ def test_any_markup_gives_only_web_addresses(pieces):
     answer = Answer(
         "http://a.example/", 200, {"content-type": "text/html"}, "".join(pieces).encode()
     )
-    for link in look_at(answer, ReadingSettings(), is_catalog=True).links:
+    for link in read_page(answer, ReadingSettings(), is_catalog=True).links:
         assert absolute_url(hidden_target(link.url) or link.url)

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from crawler.expand import expand
 from crawler.graph.importing import import_links
-from crawler.jobs.expand import expand
 from crawler.reports.exports import graphml, sites_csv
 from crawler.reports.seed_ranking import rank_seeds
 from crawler.seeds.seeds import add_seeds

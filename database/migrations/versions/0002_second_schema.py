@@ -13,6 +13,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _labels_and_final_reports()
     _news()
+    _works_and_bounds()
 
 
 def _labels_and_final_reports() -> None:
@@ -58,3 +59,19 @@ def _news() -> None:
         webhooks.drop_constraint("pk_webhooks", type_="primary")
         webhooks.create_primary_key("pk_webhooks", ["id"])
         webhooks.create_index("ix_webhooks_check_id", ["check_id"])
+
+
+def _works_and_bounds() -> None:
+    op.add_column("seed_urls", sa.Column("folder", sa.Text))
+    op.create_index("ix_seed_urls_site", "seed_urls", ["site"])
+    for name in ("include", "exclude"):
+        op.add_column("topic_sites", sa.Column(name, sa.JSON, server_default="[]", nullable=False))
+    for name in ("judged", "judged_good"):
+        op.add_column("sites", sa.Column(name, sa.Double, server_default="0", nullable=False))
+    op.add_column("urls", sa.Column("metadata", sa.Text))
+    op.add_column("urls", sa.Column("metadata_from", sa.BigInteger))
+    op.add_column("urls", sa.Column("harvested_at", sa.Double))
+    # The next visit must read each page whole, to learn its author, its date and its work.
+    op.execute(
+        "UPDATE urls SET digest = NULL, etag = NULL, last_modified = NULL WHERE digest IS NOT NULL"
+    )

@@ -9,7 +9,8 @@ from documents.decoding import decode_page
 from documents.model import Document
 from documents.readers import errors
 from documents.readers.builder import TextBuilder
-from documents.readers.html.page import page_metadata, parse_html
+from documents.readers.html.metadata import page_metadata
+from documents.readers.html.page import parse_html
 from documents.readers.html.whole_page import WholePages
 from settings.reading import ReadingSettings
 
@@ -51,7 +52,7 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
     writer.add(tree, resource)
     for address in dict.fromkeys(frame.get("src", "") for frame in tree.iter("iframe", "frame")):
         writer.add(parse_html(resource(address)), resource)
-    return builder.document(name, *page_metadata(tree))
+    return page_metadata(tree).put_on(builder.document(name))
 
 
 def _content(part: email.message.Message) -> bytes:

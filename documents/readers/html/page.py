@@ -6,12 +6,12 @@ from dataclasses import replace
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from documents.dates import date_if_clear
 from documents.decoding import decode_page
 from documents.model import Document
 from documents.readers import errors
 from documents.readers.builder import TextBuilder
 from documents.readers.html.blocks import add_block, find_blocks
+from documents.readers.html.metadata import page_metadata
 from settings.reading import ReadingSettings
 
 _WRAPPERS = re.compile(rb"</?(?:font|span|b|i|u|center)(?:\s[^<>]*)?>", re.IGNORECASE)
@@ -19,16 +19,6 @@ _BOXES = re.compile(rb"<(/?)(?:div|blockquote)(?=[\s>])", re.IGNORECASE)
 _ENDS = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _LONGEST_LINK = 300
 """Characters of links in one paragraph; more is an unclosed tag."""
-_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"').search
-_METADATA = {
-    "title": ("citation_title", "dc.title", "dcterms.title", "og:title"),
-    "author": ("citation_author", "citation_authors", "dc.creator", "dcterms.creator", "author"),
-    "date": (
-        *("citation_publication_date", "citation_date", "citation_online_date", "citation_year"),
-        *("dc.date.issued", "dcterms.issued", "dc.date", "article:published_time"),
-        *("datepublished", "date"),
-    ),
-}
 
 
 def parse_html(body: bytes | str, content_type: str | None = None) -> HtmlElement:
@@ -69,26 +59,4 @@ def read_html(
         raise errors.empty()
     linked = sum(block.link_size for block in blocks if block.link_size < _LONGEST_LINK)
     share = linked / max(sum(block.size for block in blocks), 1)
-    return replace(builder.document(name, *page_metadata(tree)), link_share=share)
-
-
-def page_metadata(tree: HtmlElement) -> tuple[str | None, str | None, str | None]:
-    """Only what the page declares: a date guessed from its text could make a source look older."""
-    tags: dict[str, list[str]] = {}
-    for meta in tree.iter("meta"):
-        key = meta.get("name") or meta.get("property") or meta.get("itemprop")
-        if key and (content := meta.get("content", "").strip()):
-            tags.setdefault(key.lower(), []).append(content)
-    titles, authors, dates = (
-        [tags[key] for key in keys if key in tags] for keys in _METADATA.values()
-    )
-    dates += [
-        [match[1]]
-        for script in tree.iter("script")
-        if script.get("type") == "application/ld+json" and (match := _PUBLISHED(script.text or ""))
-    ]
-    return (
-        titles[0][0] if titles else tree.findtext(".//title"),
-        "; ".join(dict.fromkeys(authors[0])) if authors else None,
-        next(filter(None, (date_if_clear(values[0]) for values in dates)), None),
-    )
+    return page_metadata(tree).put_on(replace(builder.document(name), link_share=share))

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from base.times import spell_time
@@ -18,7 +18,15 @@ from crawler.outcomes import FetchError, Reason
 LEASE_POLL_SECONDS = 0.05
 
 
-class Waiting:
+class SentRequest(NamedTuple):
+    url: str
+    address: str
+    started: float
+    latency: float
+    result: Answer | Reason
+
+
+class TurnQueues:
     """A run's queues for sites and addresses. Only the head of a queue asks the database."""
 
     def __init__(self) -> None:
@@ -37,17 +45,17 @@ class Waiting:
             self.count -= 1
 
 
-class Turn:
+class SiteTurn:
     """Holds at most one site at a time, so two turns can never wait for each other."""
 
-    def __init__(self, run: Run, waiting: Waiting, lease: Lease | None = None) -> None:
+    def __init__(self, run: Run, waiting: TurnQueues, lease: Lease | None = None) -> None:
         self.pages = 0
         """Requests sent, apart from those for robots.txt."""
         self._run = run
         self._settings = run.settings.crawl
         self._waiting = waiting
         self._lease = lease
-        self._just_leased = lease is not None
+        self.just_leased = lease is not None
         self._queue: asyncio.Lock | None = None
 
     async def hold(self, url: str) -> None:
@@ -60,7 +68,7 @@ class Turn:
             await queue.acquire()
             self._queue = queue
             patience = time.time() + self._settings.longest_wait + 4 * self._settings.timeout
-            while not (lease := await self._run.ledger.call(pacing.lease_site, self._run.id, url)):
+            while not (lease := await self._run.sql.call(pacing.lease_site, self._run.id, url)):
                 if time.time() > patience:
                     raise FetchError(Reason.PAUSED, f"Another run is busy with {site}.")
                 await asyncio.sleep(LEASE_POLL_SECONDS)
@@ -74,32 +82,24 @@ class Turn:
             self._store({"next_at": ready_at})
             raise FetchError(Reason.PAUSED, f"The site is resting until {spell_time(ready_at)}.")
         delay = pacing.address_delay(self._settings)
-        just_leased, self._just_leased = self._just_leased, False
+        just_leased, self.just_leased = self.just_leased, False
         if just_leased and not delay and ready_at <= time.time():
             return
         with self._waiting.counted():
             await asyncio.sleep(ready_at - time.time())
             async with self._waiting.queue(f"address {address}"):
                 claim = pacing.claim_address, self._lease.name, address, delay
-                while seconds := await self._run.ledger.call(*claim):
+                while seconds := await self._run.sql.call(*claim):
                     if seconds > self._settings.longest_wait:
                         self._store({"next_at": time.time() + seconds})
                         raise FetchError(Reason.PAUSED, f"The address {address} is resting.")
                     await asyncio.sleep(seconds)
 
-    def note(
-        self,
-        url: str,
-        address: str,
-        started: float,
-        latency: float,
-        result: Answer | Reason,
-        site_delay: float,
-        keep: bool,
-    ) -> None:
+    def note(self, sent: SentRequest, site_delay: float, keep: bool) -> None:
         """Log a request and start the pause. The site is let go unless more requests may follow."""
         assert self._lease
         lease, now = self._lease, time.time()
+        url, address, started, latency, result = sent
         entry = {"run": self._run.id, "site": lease.site, "at": started, "url": url}
         entry |= {"address": address, "seconds": now - started}
         asked = site_delay
@@ -108,10 +108,9 @@ class Turn:
             self._run.bytes += len(result.body)
             lease.failures = lease.failures + 1 if result.overloaded else 0
             asked = max(asked, pacing.retry_after(result.headers))
-            keep = keep or result.location is not None
         else:
             entry |= {"status": None, "error": result, "bytes": 0}
-            lease.failures += result != Reason.INTERRUPTED
+            lease.failures += result not in (Reason.INTERRUPTED, Reason.TOO_LARGE)
         lease.last_at = now
         lease.next_at = now + pacing.pause_after(self._settings, asked, latency, lease.failures)
         values: dict[str, Any] = {
@@ -121,7 +120,7 @@ class Turn:
         }
         values |= {"pause": site_delay, "leased_by": self._run.id if keep else None}
         delay = pacing.address_delay(self._settings)
-        self._run.ledger.send(pacing.note_request, entry, values, delay and now + delay)
+        self._run.sql.send(pacing.note_request, entry, values, delay and now + delay)
         if not keep:
             self._lease = None
             self.release()
@@ -138,8 +137,8 @@ class Turn:
             self._store({"leased_by": None})
         if self._queue:
             self._queue.release()
-        self._lease, self._queue, self._just_leased = None, None, False
+        self._lease, self._queue, self.just_leased = None, None, False
 
     def _store(self, values: dict[str, Any]) -> None:
         assert self._lease
-        self._run.ledger.send(pacing.update_lease, self._run.id, self._lease.site, values)
+        self._run.sql.send(pacing.update_lease, self._run.id, self._lease.site, values)

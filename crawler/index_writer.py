@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeVar
 
@@ -15,14 +15,20 @@ GATHER_SECONDS = 0.03
 """How long a page waits for others to share its commit."""
 
 
-class Intake:
+class IndexWriter:
     def __init__(self, settings: Settings) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="index")
         self._stack = ExitStack()
-        self._opened = self._thread.submit(self._open, settings)
+        self._settings = settings
+        self._opened: Future[IndexIntake] | None = None
         self._group: list[Submission] = []
         self._commit: asyncio.Task[list[GateOutcome]] | None = None
         self._turn = asyncio.Lock()
+
+    def open_soon(self) -> Future[IndexIntake]:
+        """Opening takes a moment, which can pass while the first pages are fetched."""
+        self._opened = self._opened or self._thread.submit(self._open, self._settings)
+        return self._opened
 
     async def add(self, submission: Submission) -> GateOutcome:
         """Returns once the index has synced the page."""
@@ -33,6 +39,9 @@ class Intake:
 
     async def note_vanished(self, url: str, last_seen: str | None) -> None:
         await self._call(lambda index: index.note_vanished(url, last_seen))
+
+    async def retire_place(self, url: str) -> None:
+        await self._call(lambda index: index.retire_place(url))
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -45,7 +54,8 @@ class Intake:
             return await self._call(lambda index: index.add(group))
 
     async def _call(self, use: Callable[[IndexIntake], Result]) -> Result:
-        return await asyncio.wrap_future(self._thread.submit(lambda: use(self._opened.result())))
+        opened = self.open_soon()
+        return await asyncio.wrap_future(self._thread.submit(lambda: use(opened.result())))
 
     def _open(self, settings: Settings) -> IndexIntake:
         from indexer.access.opening import open_intake

@@ -1,0 +1,1 @@
+"""What every request passes, one concern a file. `settings/scrapy.py` gives the order."""
