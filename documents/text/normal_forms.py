@@ -100,5 +100,15 @@ class _RussianDictionary:
                 break
         return lemma.replace("ё", "е")
 
+    def is_verb(self, word: str) -> bool:
+        reading = self._analyser.parse(word)[0]
+        return bool(reading.is_known and reading.tag.POS in ("VERB", "PRTS"))
+
 
 _russian = functools.cache(_RussianDictionary)
+
+
+@functools.lru_cache(1 << 16)
+def is_russian_verb(word: str) -> bool:
+    """Whether a word in lower case is likeliest a personal form or a short participle."""
+    return _russian().is_verb(word)

@@ -161,7 +161,3 @@ def decoded(body: bytes, shape: type[Decoded]) -> Decoded:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         message = f"The body must be JSON in UTF-8, with no half of a surrogate pair: {error}."
         raise GontError("bad_json", message) from None
-
-
-async def whole_body(request: Request, _ticket: object) -> bytes:
-    return await request.body()

@@ -6,7 +6,7 @@ Prose has clauses, and clauses have verbs, pronouns and conjunctions. Titles and
 import re
 from collections.abc import Iterable
 
-from documents.text.verbs import is_russian_verb
+from documents.text.normal_forms import is_russian_verb
 
 Stretch = tuple[int, int]
 

@@ -214,7 +214,10 @@ def test_any_jumble_gives_a_sound_report(seed):
     chance = random.Random(seed)
     marks = [*'.!?«»“”"()[]\n\r\f😀', "[1]", "(Ivanov, 2001)", "\nReferences\n", "\nСодержание\n"]
     bits = [*texts.RUSSIAN.split()[:30], *texts.CHINESE.split("，"), *sentences(1, 4), *marks]
+    found = 0
     for _ in range(100):
         text, source = (" ".join(chance.choices(bits, k=chance.randint(60, 300))) for _ in "ab")
         for block in compared(text, source).blocks:
             assert block.source_end <= len(source)
+            found += 1
+    assert found > 50

@@ -145,6 +145,14 @@ def test_prose_in_a_left_out_part_counts(library, prose, above, line, below):
     assert sum(block.end - block.start for block in report.blocks) > 0.85 * len(prose)
 
 
+def test_the_first_column_of_an_article_is_no_title_page(library):
+    library.add(texts.ENGLISH)
+    head = "Lamps and Their Keepers\nJ. Adams\nDepartment of History\nNorthern University"
+    column = textwrap.fill(f"{texts.ENGLISH} This thesis was written in 1998.", 38)
+    report = library.check(f"{head}\n{column}\n{texts.prose(1)}")
+    assert sum(block.end - block.start for block in report.blocks) > 0.95 * len(texts.ENGLISH)
+
+
 def test_left_out_parts_are_searched(library):
     library.add(f"{texts.RUSSIAN}\nСписок литературы\n{RUSSIAN_ENTRIES}")
     report = library.check(

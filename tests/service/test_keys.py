@@ -66,8 +66,12 @@ def test_no_route_shows_or_changes_another_clients_report(server, client, curato
         ("get", "/reports/{id}"),
         ("get", "/checks/{id}"),
         ("get", "/reports/{id}/pages/1.png"),
+        ("get", "/reports/{id}/report.pdf"),
+        ("get", "/checks/{id}/pairs.csv"),
     ]
-    pages += [("post", f"/reports/{{id}}/{each}") for each in ("edits", "refresh", "links")]
+    pages += [
+        ("post", f"/reports/{{id}}/{each}") for each in ("edits", "refresh", "links", "final")
+    ]
     pages += [
         ("get", "/reports/{id}/passage?source={source}&start=0"),
         ("post", "/checks/{id}/delete"),
@@ -110,4 +114,5 @@ def test_a_key_may_see_matches_without_the_sources_words(server, curator, shelf)
     assert ok(client.get(f"/v1{address}/sources/{source}"))["hidden"] == "forbidden"
     passage = client.get(f"{address}/passage?source={source}&start=0").text
     assert "may not see" in passage
-    assert SECRET[-40:] not in passage
+    assert SECRET[-40:] not in passage + client.get(f"/v1{address}/html").text
+    assert SECRET[-40:] in curator.get(f"/v1/reports/{check(curator, OPEN)['id']}/html").text

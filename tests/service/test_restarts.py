@@ -36,10 +36,17 @@ def test_documents_reports_the_queue_and_webhooks_survive_kill_9(tmp_path):
             source = add(client, "main", paragraph(0))
             report = check(client, paragraph(0), webhook=receiver.url)
             wait_for(lambda: receiver.calls)
+            workers = psutil.Process(server.process.pid).children()
+            assert workers
+            # Held still, so that the checks are surely unfinished when the server dies.
+            for worker in workers:
+                worker.suspend()
             orders = ({"text": f"{paragraph(0)} {n}", "store": papers} for n in range(8))
             queued = [client.post("/v1/checks", json=order, headers=LATER) for order in orders]
-            workers = psutil.Process(server.process.pid).children()
+            assert {client.get(each.headers["location"]).status_code for each in queued} == {202}
             server.kill()
+        for worker in workers:
+            worker.resume()
         wait_for(lambda: all(map(is_gone, workers)))
         receiver.calls.clear()
         receiver.status = 200

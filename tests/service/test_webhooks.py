@@ -1,6 +1,8 @@
 import pytest
+from sqlalchemy import select
 
 from base.errors import GontError
+from database.tables.service import webhooks
 from gont.service.keys import authenticate
 from gont.service.metrics import Metrics
 from gont.service.webhooks import Webhooks
@@ -18,7 +20,9 @@ def test_a_webhook_is_signed_and_retried_until_it_is_taken(server, shelf):
         queued = ok(client.post("/v1/checks", json=order, headers=LATER), 202)
         wait_for(lambda: len(receiver.calls) >= 2)
         receiver.status = 204
-        wait_for(lambda: 'outcome="delivered"' in client.get("/metrics").text)
+        state = select(webhooks.c.last_result, webhooks.c.due_at).filter_by(id=queued["id"])
+        with server.engine.connect() as connection:
+            wait_for(lambda: tuple(connection.execute(state).one()) == ("delivered", None))
         first, *others = receiver.events(authenticate(server.engine, key).webhook_secret)
     assert (first["id"], first["status"]) == (queued["id"], "done")
     assert others == [first] * len(others)
@@ -32,8 +36,8 @@ def test_a_webhook_is_a_plain_web_address(client, address):
 
 
 def test_by_default_a_webhook_may_not_be_private(settings):
-    webhooks = Webhooks(settings, None, Metrics())
+    sender = Webhooks(settings, None, Metrics())
     with Receiver() as receiver:
         for address in (receiver.url, receiver.url.replace("127.0.0.1", "localhost")):
             with pytest.raises(GontError, match="public address"):
-                webhooks.vet(address)
+                sender.vet(address)

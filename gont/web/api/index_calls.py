@@ -9,7 +9,6 @@ from starlette.concurrency import run_in_threadpool
 from gont.actions.add import sent_by
 from gont.actions.rights import Role
 from gont.service.keys import Key
-from gont.web.bodies import whole_body
 from gont.web.dependencies import Admitted, Caller, Serving, needs
 from indexer.access import http, wire
 from indexer.contract import MAIN, Collection, GateOutcome, Index, Submission
@@ -54,8 +53,8 @@ class _ScopedIndex:
 
 
 @router.post(http.ROUTE)
-async def call_index(request: Request, service: Serving, key: Caller, ticket: Admitted) -> Response:
-    call = bytes(await whole_body(request, ticket))
+async def call_index(request: Request, service: Serving, key: Caller, _: Admitted) -> Response:
+    call = await request.body()
     answer = await run_in_threadpool(
         wire.answer, _ScopedIndex(service.index, key), call, http.METHODS
     )
