@@ -197,6 +197,11 @@ def test_word_2003_xml(encoding):
     assert read(files.word_xml(PARAGRAPHS).decode().encode(encoding)).text == ESSAY
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_mhtml_with_any_line_ends(line_end):
+    assert read(files.mhtml(PARAGRAPHS).replace(b"\n", line_end)).text == ESSAY
+
+
 def test_word_as_one_xml_package():
     body = f'<w:document xmlns:w="urn:w"><w:body><w:p>{run(ESSAY)}</w:p></w:body></w:document>'
     part = f'<pkg:part pkg:name="/word/document.xml"><pkg:xmlData>{body}</pkg:xmlData></pkg:part>'

@@ -1,8 +1,10 @@
 """MHTML: a page saved with its pictures and style sheets as one MIME message."""
 
+import binascii
 import email
 import email.errors
 import email.message
+import re
 from urllib.parse import urljoin
 
 from documents.decoding import decode_page
@@ -13,6 +15,8 @@ from documents.readers.html.metadata import page_metadata
 from documents.readers.html.page import parse_html
 from documents.readers.html.whole_page import WholePages
 from settings.reading import ReadingSettings
+
+_SOFT_BREAK = re.compile(r"=[ \t]*(?:\r\n?|\n)")
 
 
 def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
@@ -56,5 +60,9 @@ def read(name: str, data: bytes, settings: ReadingSettings) -> Document:
 
 
 def _content(part: email.message.Message) -> bytes:
+    is_quoted = str(part.get("Content-Transfer-Encoding")).strip().lower() == "quoted-printable"
+    if is_quoted and isinstance(text := part.get_payload(), str) and text.isascii():
+        # Python misreads a broken line that ends in blanks, which the standard allows, or in a CR.
+        return binascii.a2b_qp(_SOFT_BREAK.sub("", text))
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
