@@ -28,7 +28,7 @@ _TABLE = {
         picture_only timeout too_deep too_large too_many_members too_many_pages too_short
         unreadable unsupported_format
 
-        ambiguous_source
+        ambiguous_author ambiguous_source erased not_confirmed
 
         bad_answer bad_edit bad_pair bad_range bad_report bad_request bad_webhook no_collections
         not_submitted refused remote_version text_or_file too_many_edits unknown_collection

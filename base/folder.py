@@ -13,6 +13,7 @@ FORMAT = 2
 """The layout of all that is stored: raise it with any change that an older Gont would misread."""
 FORMAT_FILE = "FORMAT"
 RESTORING_FILE = "RESTORING"
+REVOKED_FILE = "revoked"
 SQLITE_FILE = "state.sqlite"
 
 

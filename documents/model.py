@@ -1,6 +1,6 @@
 """What a reader gives. Offsets are half-open, in code points of `Document.text`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +71,8 @@ class Document:
     """The date is that of the last edit, so the text may be much older."""
     work: str | None = None
     """Shared by the pages or files that make up one work."""
+    is_record: bool = False
+    """It is a line of a file named as JSON Lines, so whoever wrote that file described it."""
     first_seen: str | None = None
     sightings: tuple[Sighting, ...] = ()
     """These two come only from an export."""
@@ -96,6 +98,23 @@ class Document:
     """For a PDF, each word's span, page and box, packed; `documents.layout` reads them."""
     pdf: bytes = field(default=b"", repr=False)
     """The file itself, if it is an uploaded PDF, so that a report can show its pages."""
+
+
+def without_claims(document: Document) -> Document:
+    """Without what the file says about who wrote it, when, and where it was published."""
+    return replace(
+        document,
+        url=None,
+        author=None,
+        author_is_stated=False,
+        date=None,
+        date_is_stated=False,
+        date_is_edit=False,
+        work=None,
+        is_record=False,
+        first_seen=None,
+        sightings=(),
+    )
 
 
 @dataclass(frozen=True, slots=True)

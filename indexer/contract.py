@@ -138,8 +138,8 @@ class Cause(StrEnum):
     """Each of its places was."""
     SUPPLEMENT = "supplement"
     """It is a supplement, and its work or each of its places was withdrawn."""
-    REPLACED = "replaced"
-    """It had the hashes of an earlier recipe, and was added again."""
+    DISCARDED = "discarded"
+    """Its check failed, or it had the hashes of an earlier recipe and was added again."""
     ERASED = "erased"
 
 
@@ -270,6 +270,9 @@ class Index(IndexIntake, Protocol):
         """
 
     def reinstate(self, document: int) -> None: ...
+
+    def discard(self, document: int) -> None:
+        """Hide a paper for good, as if it had not been added. It may be added again."""
 
     def withdraw_place(self, url: str, reason: str) -> None:
         """Hide what was seen at this URL and nowhere else, and refuse the URL in its collection."""

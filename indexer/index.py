@@ -120,6 +120,9 @@ class StoredIndex:
     def reinstate(self, document: int) -> None:
         self._mark_by(lambda marking: marking.withdrawal(document, None))
 
+    def discard(self, document: int) -> None:
+        self._mark_by(lambda marking: marking.discarding(document))
+
     def withdraw_place(self, url: str, reason: str) -> None:
         self._mark_by(lambda marking: marking.withdrawal_at(url, reason))
 

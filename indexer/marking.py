@@ -50,9 +50,14 @@ class Marking:
             if number not in self.head.erased
         ]
 
+    def discarding(self, number: int) -> list[Entry]:
+        [paper] = self._read([number])
+        hiding = Withdrawal(self.day, paper.id, paper.collection, "not kept", Cause.DISCARDED)
+        return [hiding] if paper.withdrawn is None else []
+
     def withdrawal(self, number: int, reason: str | None) -> list[Entry]:
         [document] = self._read([number])
-        if document.cause in (Cause.ERASED, Cause.REPLACED):
+        if document.cause in (Cause.ERASED, Cause.DISCARDED):
             return []
         family = self._family(document)
         if number != family[0].id:
@@ -109,7 +114,7 @@ class Marking:
                 reason, cause = reasons[0], Cause.PLACES
             cause = Cause.SUPPLEMENT if new.supplements else cause
             is_same = old.withdrawn == reason and old.cause in (None, cause)
-            if not is_same and old.cause is not Cause.REPLACED:
+            if not is_same and old.cause is not Cause.DISCARDED:
                 entries.append(Withdrawal(self.day, new.id, new.collection, reason, cause))
         return entries
 

@@ -1,7 +1,7 @@
 """Searches the collections of one index. Each gives its own `Findings`."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,7 +11,7 @@ from base.errors import GontError
 from documents.text.words import Words
 from indexer.contract import Collection, CollectionKind, Holders, Index, StoredDocument
 from indexer.log.records import keyword_bytes, unpack_words
-from search.alignment.sides import Mask
+from search.alignment.sides import Ints, Mask
 from search.candidates.gaps import Rows, best_holders, unlisted
 from search.candidates.ranking import RIVAL_MERIT, Probes, probes_of, rank
 from search.candidates.stock import IndexStock
@@ -86,12 +86,14 @@ class _Search:
         self._paper = Paper(subject.author, subject.date, check.checked.options.sender)
         self._explained, self._is_common = np.zeros((2, len(check.checked.skipped)), np.bool_)
         self._tried: set[int] = set()
+        self._thorough: set[int] = set()
         self._hidden: set[int] = set()
         """Tried, and excluded wholly or in part."""
         self._room = settings.most_sources
         self._credits: list[Credit] = []
         self._common: list[tuple[int, int]] = []
         self._is_capped = self._has_same_paper = False
+        self._sentences_in: Callable[[int], Ints] = lambda _: np.empty(0, np.int32)
         self._deadline = time.monotonic() + settings.collection_seconds
 
     def run(self) -> Findings:
@@ -143,11 +145,17 @@ class _Search:
     def _align_for_gaps(self, rows: Rows) -> None:
         fewest = self._checked.settings.fewest_keywords
         for gap, ids in best_holders(self._check.probes, rows, self._is_settled(), fewest):
-            waiting, misses = (number for number in ids if number not in self._tried), 0
+            is_stock, misses = bool(self._stock()[gap].any()), 0
+            done = self._thorough if is_stock else self._tried
+            waiting = (number for number in ids if number not in done)
             while misses < _TRIES_A_GAP and self._room >= 0:
                 left = np.count_nonzero(~(self._explained[gap] | self._is_common[gap]))
                 if left < fewest or (number := next(waiting, None)) is None:
                     break
+                if is_stock:
+                    self._thorough.add(number)
+                    self._room += number in self._tried
+                    self._tried.discard(number)
                 misses += not self._align([number])
 
     def _search_past_full_lists(self, rows: Rows) -> None:
@@ -191,9 +199,12 @@ class _Search:
         if not places:
             return True
         words, hits = unpack_words(stored.words), self._sentences_in(stored.id)
-        passages, common = checked.weigh(words, self._stock(), hits)
+        is_thorough = stored.id in self._thorough
+        passages, common = checked.weigh(words, self._stock(), hits, is_thorough)
         if common and self._check.stock.recount(common, stored.id, words):
-            passages, common = checked.weigh(words, self._stock(), hits)
+            passages, common = checked.weigh(words, self._stock(), hits, is_thorough)
+        if is_thorough and passages:
+            self._credits = [each for each in self._credits if each.document.id != stored.id]
         for passage in common:
             self._is_common[passage.first : passage.last] = True
             self._common.append((passage.start, passage.end))

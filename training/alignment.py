@@ -71,12 +71,17 @@ def rarity_table():
     return np.round(RARITY_STEPS * np.clip(-np.log(shares + 1e-9), 2, 8)).astype(np.uint8)
 
 
-def stock_table():
-    """The low 32 bits, sorted, of the shingles that many texts of one language hold."""
+def stock_table(unseen=()):
+    """The low 32 bits, sorted, of the shingles that many texts of one language hold.
+
+    The texts whose words are in `unseen` are left out, to be scored.
+    """
     common = []
     for sets in STOCK_SETS:
         # A set may hold one text several times.
         texts = {w.hashes[-20:].tobytes(): w for name in sets for w in words_in(name).values()}
+        for words in unseen:
+            texts.pop(words.hashes[-20:].tobytes(), None)
         held = np.concatenate([distinct(shingles(words)) for words in texts.values()])
         hashes, counts = np.unique(held, return_counts=True)
         common.append(hashes[counts >= CheckSettings().stock_holders].astype(np.uint32))

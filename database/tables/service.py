@@ -130,6 +130,8 @@ tokens = Table(
     Column("api_key", ForeignKey("api_keys.id"), nullable=False),
     Column("report", ForeignKey("reports.id", ondelete="CASCADE"), index=True),
     Column("expires_at", Double, nullable=False, index=True),
+    # Other students' names and words.
+    Column("shows_papers", Boolean, nullable=False, server_default=false()),
 )
 
 submissions = Table(
@@ -137,6 +139,17 @@ submissions = Table(
     metadata,
     Column("document", BigInteger, primary_key=True, autoincrement=False),
     Column("api_key", ForeignKey("api_keys.id"), nullable=False),
+)
+
+# The erasures of the index that have been carried over to the reports.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("document", BigInteger, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False, index=True),
+    # A check that was running meanwhile asks for it to be done again.
+    Column("asked", Integer, nullable=False),
+    Column("done", Integer, nullable=False),
 )
 
 # The stored paper `later` matches the stored paper `document`.

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from base.errors import DocumentError
 from base.workers import WorkerPool, in_background, run_ahead
 from documents.dates import iso_date
-from documents.model import Document, Failure, UnreadPart
+from documents.model import Document, Failure, UnreadPart, without_claims
 from documents.readers import one_line
 from documents.text.words import Words
 from documents.unread import unread_warnings
+from gont.actions.classes import with_authors
 from gont.actions.rights import OPERATOR, Rights, Role
 from indexer.contract import CollectionKind, GateOutcome, GateVerdict, IndexIntake, Submission
 from indexer.index import collection_named
@@ -70,14 +71,21 @@ def add_documents(
     pool: WorkerPool,
     rights: Rights = OPERATOR,
     about: Mapping[str, str | None] | None = None,
+    authors: Sequence[str] = (),
+    are_vetted: bool = False,
 ) -> Iterator[Added | Failure]:
     """Each result comes once it is durable. Reading, hashing and committing overlap.
 
-    `about` replaces the documents' own `url`, `title`, `author` and `date`.
+    `about` replaces the documents' own `url`, `title`, `author` and `date`, and `authors` names
+    each file's author. `are_vetted` says that what they carry is from the request already.
     """
     rights.require_collection(collection)
-    if collection_named(index.collections(), collection).kind is not CollectionKind.SUBMITTED:
+    kind = collection_named(index.collections(), collection).kind
+    if kind is not CollectionKind.SUBMITTED:
         rights.require_role(Role.CURATE)
+    if not are_vetted:
+        documents = (_trusted(d, kind, rights) if isinstance(d, Document) else d for d in documents)
+    documents = with_authors(documents, authors)
     if stated := _stated(about or {}):
         documents = (replace(d, **stated) if isinstance(d, Document) else d for d in documents)
     # A key's request runs in a server, whose own process must stay free for other requests.
@@ -93,6 +101,17 @@ def sent_by(submission: Submission, sender: str) -> Submission:
     """A key vouches for the author that it names, but cannot say what the index saw, or when."""
     about = replace(submission.description, sender=sender)
     return replace(submission, description=about, first_seen=None, places=())
+
+
+def _trusted(document: Document, kind: CollectionKind, rights: Rights) -> Document:
+    """A student's file says nothing about itself, and an uploaded one only its title.
+
+    JSON Lines records are the word of the operator or, outside submitted work, of a curator.
+    """
+    if kind is CollectionKind.SUBMITTED:
+        is_described = document.is_record and rights is OPERATOR
+        return document if is_described else replace(without_claims(document), title=None)
+    return document if document.is_record or rights is OPERATOR else without_claims(document)
 
 
 def _stated(about: Mapping[str, str | None]) -> dict[str, Any]:

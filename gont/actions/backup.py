@@ -12,6 +12,7 @@ from base.folder import (
     FORMAT,
     FORMAT_FILE,
     RESTORING_FILE,
+    REVOKED_FILE,
     SQLITE_FILE,
     move_into_place,
     prepare_folder,
@@ -22,6 +23,8 @@ from base.folder import (
 from base.locks import alone
 from database.connect import holds_state, open_database
 from database.copying import snapshot
+from gont.service.erasing import Eraser
+from gont.service.revocations import note_revoked_in
 from indexer.access.client import SOCKET_FILE
 from indexer.access.generations import INDEX_FOLDER
 from indexer.access.local import holds_documents
@@ -50,6 +53,7 @@ def back_up(index: OwnedIndex, settings: Settings, folder: Path, progress: Progr
         alone(folder / _BACKUP_LOCK, f"Another backup into {folder} is running."),
         log_backup(index, folder) as copy_log,
     ):
+        Eraser(open_database(settings), index).finish()
         # SQL first: all that it says is indexed is then in the log that is copied after it.
         draft = folder / f"{SQLITE_FILE}.draft"
         for leftover in folder.glob(f"{draft.name}*"):
@@ -57,8 +61,9 @@ def back_up(index: OwnedIndex, settings: Settings, folder: Path, progress: Progr
         snapshot(open_database(settings), draft)
         copied = copy_log(progress)
         move_into_place(draft, folder / SQLITE_FILE)
-        written = settings.data / SETTINGS_FILE
-        write_whole(folder / SETTINGS_FILE, written.read_text("utf-8") if written.exists() else "")
+        for name in (SETTINGS_FILE, REVOKED_FILE):
+            written = settings.data / name
+            write_whole(folder / name, written.read_text("utf-8") if written.exists() else "")
         made = datetime.now(UTC).isoformat(timespec="seconds")
         summary = {"format": FORMAT, "version": copied.version, "made": made}
         write_whole(folder / _SUMMARY, json.dumps(summary) + "\n")
@@ -81,7 +86,7 @@ def restore(folder: Path, settings: Settings, progress: Progress) -> Copied:
     if settings.index.url or settings.database.url:
         raise GontError("bad_settings", "Restore to a plain data folder, then use `gont move`.")
     unfinished, occupied = (data / RESTORING_FILE).exists(), _occupied(data)
-    ours = {FORMAT_FILE, LOCK_FILE, SOCKET_FILE, INDEX_FOLDER, *_STATE_FILES}
+    ours = {FORMAT_FILE, LOCK_FILE, SOCKET_FILE, INDEX_FOLDER, REVOKED_FILE, *_STATE_FILES}
     if not unfinished:
         if data.is_dir() and _names(data) - ours:
             raise occupied
@@ -104,6 +109,8 @@ def _restore_state(folder: Path, data: Path) -> None:
     for name in (SQLITE_FILE, SETTINGS_FILE):
         shutil.copyfile(folder / name, data / name)
         sync(data / name)
+    if (folder / REVOKED_FILE).exists():
+        note_revoked_in(data, (folder / REVOKED_FILE).read_text().split())
     try:
         with closing(sqlite3.connect(data / SQLITE_FILE)) as state:
             [verdict] = state.execute("PRAGMA integrity_check(1)").fetchone()

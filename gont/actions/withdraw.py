@@ -39,7 +39,7 @@ def withdraw(
     handed_in: Container[int] = (),
 ) -> None:
     """A key that only checks may take back what it `handed_in`, and nothing else."""
-    _require_visible(index, ids, rights)
+    require_visible(index, ids, rights)
     if not all(number in handed_in for number in ids):
         rights.require_role(Role.CURATE)
     for number in ids:
@@ -48,7 +48,7 @@ def withdraw(
 
 def reinstate(index: Index, ids: Sequence[int], rights: Rights = OPERATOR) -> None:
     rights.require_role(Role.CURATE)
-    _require_visible(index, ids, rights)
+    require_visible(index, ids, rights)
     for number in ids:
         index.reinstate(number)
 
@@ -59,7 +59,7 @@ def withdraw_named(index: Index, named: Sequence[str], reason: str | None) -> li
     Nothing is changed unless all are known.
     """
     targets = [int(each) if _is_id(each) else each.strip() for each in named]
-    _require_visible(index, [each for each in targets if isinstance(each, int)], OPERATOR)
+    require_visible(index, [each for each in targets if isinstance(each, int)], OPERATOR)
     for url in targets:
         if isinstance(url, str) and not index.documents_at(url):
             message = f"No document was seen at {url}. Give an id or a URL."
@@ -107,7 +107,7 @@ def _is_id(named: str) -> bool:
     return named.strip().isdecimal() and len(named) < 18
 
 
-def _require_visible(index: Index, ids: Sequence[int], rights: Rights) -> None:
+def require_visible(index: Index, ids: Sequence[int], rights: Rights) -> None:
     """Before any is changed. A key cannot tell another collection's document from none."""
     names = {each.number: each.name for each in index.collections()}
     for number in ids:

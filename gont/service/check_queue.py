@@ -14,9 +14,11 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, func, select
 from base.errors import GontError
 from database.connect import upsert, writing
 from database.tables.service import checks, news, report_pdfs, reports, tokens, uploads
+from gont.service.erasing import ask_again_since
 from gont.service.keys import Key, digest_of, live_key
 from gont.service.model import SHARES, Check, Result, Status, Upload, options_of
 from gont.service.news import spread_news
+from gont.service.revocations import end_tokens
 from gont.service.webhooks import announce
 from search.report.model import Problem
 from settings.load import Settings
@@ -190,6 +192,8 @@ class CheckQueue:
     def delete(self, key: Key, number: str) -> None:
         this = self.kept_for(key), checks.c.id == number
         with writing(self.engine) as connection:
+            own = select(reports.c.id).join(checks).where(*this, ~checks.c.has_final)
+            end_tokens(connection, tokens.c.report.in_(own))
             if connection.execute(checks.delete().where(*this, ~checks.c.has_final)).rowcount:
                 return
             if connection.execute(select(checks.c.id).where(*this)).first():
@@ -329,6 +333,7 @@ def _print(options: str | None, files: Sequence[Upload]) -> str:
 
 
 def _add_results(connection: Connection, key: int, check: Check) -> None:
+    ask_again_since(connection, check.created_at)
     for at, result in enumerate(check.results):
         row = {
             name: getattr(result, name) for name in ("id", "name", "report", "document", "stored")

@@ -2,8 +2,9 @@
 
 import dataclasses
 import functools
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 
@@ -16,7 +17,7 @@ from crawler.topics.matches import note_matches
 from documents.dates import iso_date
 from documents.decoding import storable
 from documents.inputs import read_upload
-from documents.model import Document, Failure
+from documents.model import Document, Failure, without_claims
 from documents.readers import checked
 from gont.actions.add import Added, add_documents
 from gont.actions.check import Plan, Run, check_document, find_here, plan_check
@@ -41,6 +42,7 @@ from gont.service.submitters import note_submitter
 from indexer.contract import CollectionKind, CollectionStatus, GateVerdict, Index
 from indexer.index import collection_named
 from search.partners import Partner
+from search.report.joining import SAME_PAPER
 from search.report.model import BatchFindings, Findings, Kind, Problem, Source
 from search.report.provenance import is_after
 from settings.load import Settings
@@ -57,6 +59,7 @@ class _Entry:
     document: Document | Failure
     batch: BatchFindings
     stored: int | None = None
+    is_resent: bool = False
     as_of: int | None = None
     classmates: tuple[int, ...] = ()
 
@@ -125,7 +128,8 @@ class Checker:
     def run(self, ticket: Ticket, key: Key, check: Check, uploads: Sequence[Upload]) -> Check:
         """The finished check. Running it again stores nothing twice."""
         order, plan = check.order, self.vet(key, check.order)
-        documents = self._within_room(self.all_documents(ticket, uploads))
+        read = self._within_room(self.all_documents(ticket, uploads))
+        documents = (without_claims(each) if isinstance(each, Document) else each for each in read)
         papers = papers_of(documents, plan.options, order.authors, self.settings, self._run(ticket))
         head = list(islice(papers, 2))
         is_single = [document.name for document, _ in head] == [each.name for each in uploads[:1]]
@@ -136,9 +140,15 @@ class Checker:
             _Entry(number, _dated(document, check), batch)
             for number, (document, batch) in zip(numbers, chain(head, papers), strict=False)
         )
-        if order.store is not None:
-            entries = self._stored(ticket, key, list(entries), order.store)
-        results = tuple(self._result(ticket, key, each, order, plan) for each in entries)
+        stored: list[_Entry] = []
+        results: tuple[Result, ...] = ()
+        try:
+            if order.store is not None:
+                entries = stored = list(entries)
+                self._store(ticket, key, stored, order)
+            results = tuple(self._result(ticket, key, each, order, plan) for each in entries)
+        finally:
+            self._discard_unchecked(stored, results)
         done = dataclasses.replace(check, status=Status.DONE, results=results)
         if done.is_single and results[0].error:
             return dataclasses.replace(check, status=Status.FAILED, error=results[0].error)
@@ -192,8 +202,14 @@ class Checker:
         collection: str,
         documents: Iterable[Document | Failure],
         about: Mapping[str, str | None] | None = None,
+        authors: Sequence[str] = (),
+        are_vetted: bool = False,
     ) -> list[Added | Failure]:
-        results = list(add_documents(self.index, documents, collection, ticket.pool, key, about))
+        results = list(
+            add_documents(
+                self.index, documents, collection, ticket.pool, key, about, authors, are_vetted
+            )
+        )
         if collection_named(self.index.collections(), collection).kind is CollectionKind.SUBMITTED:
             outcomes = [each.outcome for each in results if isinstance(each, Added)]
             new = [each.id for each in outcomes if each.id and each.verdict is GateVerdict.ADDED]
@@ -208,18 +224,25 @@ class Checker:
                 document = dataclasses.replace(document, pdf=b"", word_boxes=b"")
             yield document
 
-    def _stored(
-        self, ticket: Ticket, key: Key, entries: list[_Entry], collection: str
-    ) -> list[_Entry]:
+    def _store(self, ticket: Ticket, key: Key, entries: list[_Entry], order: CheckOptions) -> None:
         """Add first, then search what came before: of two at once, the later finds the other."""
-        papers = (_as_stored(each) for each in entries)
-        for entry, added in zip(entries, self.add(ticket, key, collection, papers), strict=True):
+        names = Counter(each.document.name for each in entries)
+        papers = [_as_stored(each, order, names[each.document.name] > 1) for each in entries]
+        results = self.add(ticket, key, order.store or "", papers, are_vetted=True)
+        for entry, added in zip(entries, results, strict=True):
+            if isinstance(added, Added) and added.outcome.reason == "withdrawn":
+                # It was taken back, and is now handed in anew.
+                again = [_as_stored(entry, order, needs_suffix=True)]
+                [added] = self.add(ticket, key, order.store or "", again, are_vetted=True)
             if isinstance(added, Added) and added.outcome.id is None:
                 advice = added.advice or f"The collection did not take it: {added.outcome.reason}."
                 code = (added.advice and added.outcome.reason) or "refused"
                 entry.document = Failure(entry.document.name, code, advice)
             elif isinstance(added, Added):
                 entry.stored = added.outcome.id
+                is_duplicate = added.outcome.verdict is GateVerdict.DUPLICATE
+                entry.is_resent = is_duplicate and not _author_of(entry)
+                entry.batch.warnings = entry.batch.warnings + [SAME_PAPER] * entry.is_resent
         ids = {each.stored for each in entries if each.stored}
         note_submitter(self.engine, key, ids)
         searched_at: dict[int | None, int] = {}
@@ -231,7 +254,15 @@ class Checker:
             entry.classmates = tuple(each for each in ids if each <= (entry.as_of or 0))
             for peer in entry.batch.peers:
                 peer.document = entries[peer.position - 1].stored
-        return entries
+
+    def _discard_unchecked(self, entries: Sequence[_Entry], results: Sequence[Result]) -> None:
+        """A paper whose check has failed is not kept, or it would be the source of its retry."""
+        checked = {result.stored for result in results}
+        for entry in entries:
+            if entry.stored and entry.stored not in checked and not entry.is_resent:
+                # If the index itself is the trouble, that is the error to report.
+                with suppress(GontError):
+                    self.index.discard(entry.stored)
 
     def _result(
         self, ticket: Ticket, key: Key, entry: _Entry, order: CheckOptions, plan: Plan
@@ -313,11 +344,16 @@ def _dated(document: Document | Failure, check: Check) -> Document | Failure:
     )
 
 
-def _as_stored(entry: _Entry) -> Document | Failure:
+def _author_of(entry: _Entry) -> str | None:
+    return entry.document.author if isinstance(entry.document, Document) else None
+
+
+def _as_stored(entry: _Entry, order: CheckOptions, needs_suffix: bool) -> Document | Failure:
+    """The index takes equal papers of one name for one, sent twice. A suffix tells them apart."""
     if isinstance(entry.document, Failure):
         return entry.document
-    # A name of its own, or two students' equal papers would be taken for one.
-    name = f"{entry.document.name} #{digest_of(entry.number)[:8]}"
+    mark = entry.number if _author_of(entry) or needs_suffix else order.external_id
+    name = entry.document.name + (f" #{digest_of(mark)[:8]}" if mark else "")
     return dataclasses.replace(entry.document, name=name, pdf=b"", word_boxes=b"")
 
 

@@ -15,6 +15,7 @@ from base.errors import GontError
 from database.connect import writing
 from database.tables.service import api_keys, tokens
 from gont.actions.rights import Rights, Role
+from gont.service.revocations import apply_revocations, end_tokens, key_mark, note_revoked
 
 _LIVE = api_keys.c.revoked_at.is_(None)
 _BY_DIGEST = select(api_keys).where(_LIVE, api_keys.c.digest == bindparam("digest"))
@@ -79,6 +80,7 @@ def revoke_key(engine: Engine, name: str) -> Key:
 
 
 def list_keys(engine: Engine) -> list[Key]:
+    apply_revocations(engine)
     with engine.connect() as connection:
         return [_key(row) for row in connection.execute(select(api_keys).order_by(api_keys.c.id))]
 
@@ -94,12 +96,16 @@ def live_key(connection: Connection, number: int) -> Key | None:
 
 
 def _update(engine: Engine, name: str, **changes: object) -> Key:
+    apply_revocations(engine)
     with writing(engine) as connection:
         if (key := _find(connection, api_keys.c.name == name)) is None:
             raise GontError("unknown_key", f"There is no key named {name}. See `gont keys list`.")
         if "digest" in changes:
             # Whoever stole the old secret may have signed in with it, or made links.
-            connection.execute(tokens.delete().where(tokens.c.api_key == key.id))
+            end_tokens(connection, tokens.c.api_key == key.id)
+            note_revoked(engine, connection.scalars(select(api_keys.c.digest).filter_by(id=key.id)))
+        if "revoked_at" in changes:
+            note_revoked(engine, [key_mark(key.webhook_secret)])
         update = api_keys.update().where(api_keys.c.id == key.id).values(name=name, **changes)
         return _key(connection.execute(update.returning(api_keys)).one())
 

@@ -18,6 +18,7 @@ from gont.service import work
 from gont.service.admission import Ticket
 from gont.service.check_queue import DAY, CheckQueue, not_kept
 from gont.service.checking import Checker
+from gont.service.erasing import ask_again_since
 from gont.service.keys import Key
 from gont.service.model import CheckOptions, CheckReport, checksum_of, options_of, pack, unpack
 from gont.service.news import news_of
@@ -138,21 +139,23 @@ class Reports:
         kept = self.open(key, number)
         return kept if kept.report.final_at else self._revise(key, number, final)
 
-    def share(self, key: Key, number: str, seconds: float | None = None) -> tuple[str, float]:
+    def share(
+        self, key: Key, number: str, seconds: float | None = None, shows_papers: bool = False
+    ) -> tuple[str, float]:
         """A token that shows the report to anyone, and when it expires."""
         longest = self.settings.service.link_days * DAY
         until = min(
             time.time() + min(seconds or longest, longest),
             self.open(key, number).expires_at or math.inf,
         )
-        return issue_token(self.engine, key, until, number), until
+        return issue_token(self.engine, key, until, number, shows_papers), until
 
     def _revise(
         self, key: Key, number: str, change: Callable[[KeptReport], CheckReport]
     ) -> KeptReport:
         """If another change lands meanwhile, this one is made again on top of it."""
         while True:
-            kept = self.open(key, number)
+            begun, kept = time.time(), self.open(key, number)
             if kept.report.final_at:
                 raise GontError("report_final", "This report is final, and cannot be changed.")
             report = replace(change(kept), news=[])
@@ -165,6 +168,7 @@ class Reports:
             unchanged = reports.c.id == number, reports.c.revision == kept.revision
             with writing(self.engine) as connection:
                 is_saved = connection.execute(update.where(*unchanged)).rowcount
+                ask_again_since(connection, begun)
                 if is_saved and report.final_at:
                     connection.execute(
                         checks.update().where(checks.c.id == _check_of(number)), {"has_final": True}

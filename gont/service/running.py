@@ -16,9 +16,11 @@ from gont.service.background import BackgroundLoop
 from gont.service.check_queue import DAY, CheckQueue
 from gont.service.checking import Checker
 from gont.service.dispatcher import Dispatcher
+from gont.service.erasing import Eraser
 from gont.service.metrics import Metrics
 from gont.service.model import new_id
 from gont.service.reports import Reports
+from gont.service.revocations import apply_revocations
 from gont.service.webhooks import Webhooks
 from indexer.access.opening import open_index
 from indexer.contract import Index
@@ -26,6 +28,7 @@ from settings.load import Settings
 
 _SWEEP_SECONDS = 60
 _TALLY_SECONDS = 2
+_ERASING_SECONDS = 3
 _PARTING_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -35,6 +38,8 @@ class Service:
     def __init__(self, settings: Settings, index: Index) -> None:
         self.settings, self.index = settings, index
         self.engine = engine = open_database(settings)
+        apply_revocations(engine)
+        self._eraser, self._has_caught_up = Eraser(engine, index), False
         self.metrics = metrics = Metrics()
         self.admission = Admission(settings)
         self.checker = Checker(settings, engine, index)
@@ -45,6 +50,7 @@ class Service:
         sweeps = min(_SWEEP_SECONDS, settings.service.retention_days * DAY)
         tally = BackgroundLoop(self.checker.note_matched_sites, _TALLY_SECONDS)
         self._loops = [*self.dispatcher.loops, BackgroundLoop(self.queue.sweep, sweeps), tally]
+        self._loops.append(BackgroundLoop(self._finish_erasures, _ERASING_SECONDS))
         self._warming: list[Future[None]] = []
         self._watch_figures()
 
@@ -72,6 +78,11 @@ class Service:
         for loop in self._loops:
             loop.join(_PARTING_SECONDS)
         self.checker.note_matched_sites()
+
+    def _finish_erasures(self) -> None:
+        """First those that a crash or an old database has left; then what running checks undo."""
+        self._eraser.clean_reports() if self._has_caught_up else self._eraser.finish()
+        self._has_caught_up = True
 
     def _watch_figures(self) -> None:
         watch, admission, data = self.metrics.watch, self.admission, self.settings.data

@@ -37,6 +37,13 @@ async def _ticket(request: Request, service: Serving, key: Caller) -> AsyncItera
 Admitted = Annotated[Ticket, Depends(_ticket, scope="function")]
 
 
+def needs_collection(name: str) -> Any:
+    async def require(key: Caller) -> None:
+        key.require_collection(name)
+
+    return Depends(require)
+
+
 def needs(role: Role) -> Any:
     """For a router's `dependencies`."""
 

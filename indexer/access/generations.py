@@ -31,6 +31,13 @@ def current_generation(data: Path) -> int:
     return int(name)
 
 
+def set_aside(data: Path) -> list[Path]:
+    """The folders of the index that are not in use."""
+    folders = sorted(each for each in (data / INDEX_FOLDER).glob("*") if each.is_dir())
+    in_use = generation_folder(data, current_generation(data)) if folders else None
+    return [each for each in folders if each != in_use]
+
+
 def switch_to(data: Path, generation: int) -> None:
     write_whole(data / INDEX_FOLDER / _CURRENT, f"{generation}\n")
 

@@ -36,7 +36,7 @@ class OwnedIndex(Index, Readable, Protocol):
 MEDIA_TYPE = "application/vnd.msgpack"
 WRITES = frozenset(
     {"add", "add_collection", "note_vanished", "retire_place", "erase"}
-    | {"withdraw", "reinstate", "withdraw_place", "reinstate_place"}
+    | {"withdraw", "reinstate", "discard", "withdraw_place", "reinstate_place"}
 )
 METHODS = frozenset(name for name in dir(OwnedIndex) if not name.startswith("_"))
 _ARRAY_TYPES = (np.uint64, np.int64, np.int32)
@@ -81,6 +81,7 @@ class ForwardingIndex(ForwardingIntake):
     add_collection = _forwarded(Index.add_collection)
     withdraw = _forwarded(Index.withdraw)
     reinstate = _forwarded(Index.reinstate)
+    discard = _forwarded(Index.discard)
     withdraw_place = _forwarded(Index.withdraw_place)
     reinstate_place = _forwarded(Index.reinstate_place)
     erase = _forwarded(Index.erase)

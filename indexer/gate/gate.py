@@ -189,7 +189,7 @@ class Gate:
             is_its_file = is_its_author and (is_as_long or old.supplements)
             if not is_its_file or number in self._holdings.hidden:
                 continue
-            cause = Cause.SUPPLEMENT if old.supplements else Cause.REPLACED
+            cause = Cause.SUPPLEMENT if old.supplements else Cause.DISCARDED
             hiding = Withdrawal(self._day, number, old.collection, "added again", cause)
             self._holdings.stage(Record(hiding))
             if not old.supplements:

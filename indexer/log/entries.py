@@ -102,7 +102,7 @@ class Head(msgspec.Struct):
     aliases: int = 0
     withdrawn: set[int] = set()
     concealed: set[int] = set()
-    """Hidden, but not counted as withdrawn: supplements, and documents that were replaced."""
+    """Hidden, but not counted as withdrawn: supplements, and documents that were discarded."""
     with_withdrawn_places: set[int] = set()
     erased: set[int] = set()
     erasing: set[int] = set()
@@ -148,7 +148,7 @@ class Head(msgspec.Struct):
         (hidden.discard if entry.reason is None else hidden.add)(entry.document)
         if entry.cause is not Cause.SUPPLEMENT:
             self._add_documents(entry.collection, before - len(hidden))
-        if entry.cause is Cause.REPLACED:
+        if entry.cause is Cause.DISCARDED:
             self.outdated.get(entry.collection, set()).discard(entry.document)
 
     def _add_documents(self, collection: int, change: int) -> None:

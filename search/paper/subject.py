@@ -59,21 +59,31 @@ class Checked:
         return self.weigh(source, stock, hits)[0]
 
     def weigh(
-        self, source: Words, stock: Mask, hits: Ints | None = None
+        self, source: Words, stock: Mask, hits: Ints | None = None, is_thorough: bool = False
     ) -> tuple[list[Passage], list[Passage]]:
-        """The passages that count, and those that would but for lying in stock phrases."""
+        """The passages that count, and those that would but for lying in stock phrases.
+
+        The aligner passes over a short sentence of stock words. To be thorough is to align again.
+        """
         passages = self.aligner.align(source, stock, hits)
-        if all(passage.unusual == passage.shared for passage in passages):
+        if not is_thorough and all(passage.unusual == passage.shared for passage in passages):
             return self._counted(passages), []
+
+        def without_stock() -> list[Passage]:
+            return self.aligner.align(source, np.zeros_like(stock), hits)
+
         kept = self._counted(self._without_long_stock(passages))
-        in_full = self._counted([each._replace(unusual=each.shared) for each in passages])
+        plain = without_stock() if is_thorough else [p._replace(unusual=p.shared) for p in passages]
+        in_full = self._counted(plain)
         proof, shared = self.settings.never_stock_keywords, sum(each.shared for each in in_full)
         if sum(each.unusual for each in kept) < proof and shared < _COMMON_DISCOUNT * proof:
-            firsts = {passage.first for passage in kept}
-            return kept, [passage for passage in in_full if passage.first not in firsts]
-        # It is a source, so all its matches count: also those that the aligner doubted as stock.
-        if sum(each.unusual for each in passages) < _DOUBTED_SHARE * shared:
-            in_full = self._counted(self.aligner.align(source, np.zeros_like(stock), hits))
+            aside = [
+                p for p in in_full if not any(k.first < p.last and p.first < k.last for k in kept)
+            ]
+            return kept, aside
+        # It is a source, so all its matches count.
+        if not is_thorough and sum(each.unusual for each in passages) < _DOUBTED_SHARE * shared:
+            in_full = self._counted(without_stock())
         return in_full, []
 
     def _without_long_stock(self, passages: list[Passage]) -> list[Passage]:

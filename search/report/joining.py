@@ -32,6 +32,9 @@ from search.report.parts_of_matches import SLIVER
 from search.report.stretches import Stretches
 
 SOUND_LENGTH = 1000
+SAME_PAPER = Problem(
+    "same_paper", "This same paper is stored already. It was not taken for its own source."
+)
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]").finditer
 
 
@@ -62,8 +65,7 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
         )
         warnings.append(Problem("outdated_hashes", message))
     if any(each.same_paper for each in findings):
-        message = "This same paper is stored already. It was not taken for its own source."
-        warnings.append(Problem("same_paper", message))
+        warnings.append(SAME_PAPER)
     unread = unread_warnings(subject.unread_pages, subject.unread_parts)
     warnings += (Problem(code, message) for code, message in unread.items())
     left_out = Stretches((part.start, part.end) for part in subject.excluded)

@@ -107,6 +107,8 @@ class Source(Struct, kw_only=True):
     date_is_edit: bool = False
     """The date is that of the last edit, so the text may be much older."""
     first_seen: str | None = None
+    is_submitted: bool = False
+    """It is somebody's handed-in paper, which a shared link does not name."""
     later: bool = False
     """Its date is known, and is after the checked document's."""
     kind: Kind = Kind.BORROWED

@@ -162,6 +162,7 @@ def _source(work: Sequence[Credit], collection: Collection, paper: Paper) -> Sou
         date=about.date,
         date_is_edit=about.date_is_edit,
         first_seen=best.place.first_seen,
+        is_submitted=collection.kind is CollectionKind.SUBMITTED,
         later=all(paper.is_before(credit.place.description) for credit in work),
         kind=Kind.CITED if collection.kind is CollectionKind.CITATION else kind,
         matches=best.matches if len(work) == 1 else _merged(work),

@@ -3,6 +3,9 @@ import pytest
 from gont.actions.move import move
 from settings.load import load_settings
 from tests.command import Gont
+from tests.service.calls import ok
+from tests.service.server import Server
+from tests.service.test_erasure import TRACES, hand_in_a_class, traces_in
 
 
 def test_a_moved_folder_gives_the_same_reports(cluster, corpus, tmp_path):
@@ -36,6 +39,25 @@ def test_a_moved_folder_gives_the_same_reports(cluster, corpus, tmp_path):
     (back := Gont(tmp_path / "back")).run("restore", tmp_path / "backup")
     assert back.json("check", essays) == other.json("check", essays)
     assert back.json("keys", "list") == other.json("keys", "list")
+
+
+def test_an_erasure_reaches_every_machine_and_the_nodes_tables(cluster, tmp_path):
+    first, second = cluster.machine("one"), cluster.machine("two")
+    first.run("collections", "add", "essays", "--kind", "submitted")
+    with Server(first) as server:
+        client = server.client(server.key_to("essays"))
+        hers, copier, _ = hand_in_a_class(client)
+        for node in cluster.kvrocks.nodes:
+            node.client.execute_command("FLUSHMEMTABLE")
+        assert traces_in_tables(cluster) == {*TRACES}
+        assert second.json("erase", "--author", "Белова М.", "--yes")[0]["id"] == hers["document"]
+        after = ok(client.get(f"/v1/reports/{copier['id']}"))
+        assert "an erased paper" in [each["name"] for each in after["sources"]]
+    assert traces_in_tables(cluster) == set() and second.json("verify")[-1]["ok"]
+
+
+def traces_in_tables(cluster):
+    return {t for node in cluster.kvrocks.nodes for t in traces_in(node.folder, "*.sst")}
 
 
 def test_moving_never_mixes_two_indexes(cluster, corpus, tmp_path):

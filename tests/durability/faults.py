@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import subprocess
+import tarfile
 import threading
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import httpx
+import msgspec
 import psutil
 
 from database.connect import sqlite_engine
@@ -20,6 +22,7 @@ from indexer.access.opening import open_index
 from indexer.maintenance.export import exported
 from settings.load import load_settings
 from tests.command import Gont
+from tests.durability.released import KEPT
 from tests.indexer.model import fingerprints, holders
 from tests.indexer.texts import text, write_corpus
 from tests.service.server import Server
@@ -157,6 +160,35 @@ class Trial:
         sqlite_engine(state).dispose()
         assert fresh.json("keys", "add", "second")[0]["key"]
         shutil.rmtree(fresh.data)
+        return killed
+
+    def kill_upgrade(self):
+        """While a folder of format 1 has its postings derived again."""
+        old = Gont(self.folder / f"old-{next(self._numbers)}" / "data", INDEX__TAIL_POSTINGS=20)
+        with tarfile.open(KEPT / "1.tar.xz") as kept:
+            kept.extractall(old.data.parent, filter="data")
+        essay = write_corpus(self.folder / "essay.jsonl", {"essay": text(1)})
+        killed = self._kill_at_work(old.data / "index/1/runs", old, "check", essay, within=0.1)
+        [report] = old.json("check", essay)
+        assert (report["borrowed"], len(report["sources"][0]["urls"])) == (1, 2)
+        assert list(faults_in(load_settings(old.data), lambda *_: None)) == []
+        shutil.rmtree(old.data.parent)
+        return killed
+
+    def kill_erase(self):
+        """The next run finishes it."""
+        self.gont.run("collections", "add", "essays", "--kind", "submitted")
+        papers = self._new_texts(40)
+        corpus = write_corpus(self.folder / "papers.jsonl", papers)
+        lines = self.gont.json("add", corpus, "--collection", "essays")
+        self._note(lines[1:])
+        erase = "erase", lines[0]["id"], "--yes"
+        generation = (self.gont.data / "index/GENERATION").read_text().strip()
+        sign = self.gont.data / "index" / generation / "acknowledged"
+        killed = self._kill_at_work(sign, self.gont, *erase)
+        self.gont.run(*erase)
+        name = msgspec.msgpack.encode(lines[0]["name"])
+        assert not any(name in file.read_bytes() for file in self.gont.data.glob("index/*/log/*"))
         return killed
 
     def check(self):

@@ -41,6 +41,15 @@ def fill(gont):
     gont.run("withdraw", 4, "--reason", "asked to")
     gont.run("collections", "add", "laws", "--kind", "citation", "--no-text")
     add("laws", {"id": "law", "text": text(3, 50)})
+    add("main", {"id": "book", "text": text(5, 400), "url": "http://one.test/book", "work": "w"})
+    add(
+        "main",
+        {"id": "second", "text": f"{text(5, 400)} {text(6, 27)}", "url": "http://two.test/2"},
+    )
+    gont.run("withdraw", "http://one.test/book", "--reason", "moved")
+    gont.run("collections", "add", "essays", "--kind", "submitted")
+    add("essays", {"id": "paper", "text": text(7, 50), "author": "Студент"})
+    gont.run("erase", "--author", "Студент", "--yes")
     gont.run("keys", "add", "moodle")
     gont.run("seeds", "add", "roofs", "http://one.test/")
     gont.run("schedule", "add", "roofs", "0 3 * * *")

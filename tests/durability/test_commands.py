@@ -15,6 +15,7 @@ from tests.command import Gont
 from tests.durability.faults import SMALL_SEGMENTS, Running
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
+from tests.search.conftest import Library
 
 
 def contents(folder):
@@ -136,6 +137,12 @@ def test_rebuilding_moves_to_the_new_recipe_resumes_and_keeps_ids(small_segments
         assert steps == [302] and rebuilt.hashes_only == {"bare": 1}
         assert [finds(index, text(f"kept {seed}")) for seed in (1, 300)] == [[2], [301]]
         assert finds(index, text(-1)) == [] and finds(index, text("bare")) == [302]
+        library = Library(index, small_segments)
+        report = library.check(text("kept 1"))
+        assert not report.complete and report.warnings[0].code == "outdated_hashes"
+        assert library.check(text("kept 1"), collections=("main",)).complete
+        assert index.add([submission(text("bare"))], "bare")[0].id == 304
+        assert library.check(text("bare")).complete and index.status().documents == 301
 
 
 def test_a_rebuild_beside_adding_loses_nothing(corpus, tmp_path):

@@ -36,9 +36,26 @@ def test_a_folder_of_each_released_format_opens_whole(number, settings, tmp_path
         assert [place.description.url for place in second.places][1:] == ["http://two.test/part"]
         assert hidden.withdrawn == "asked to"
         again = [submission(RUSSIAN, "ru"), submission(text(9))]
-        assert [each.id for each in index.add(again)] == [1, 8]
+        version = index.version()
+        assert [each.id for each in index.add(again)] == [1, version + 1]
+        assert index.documents_at("https://www.two.test/part/") == [2]
+        if number > 1:
+            edition = Document("essay", f"{text(5, 400)} {text(6, 27)} {text(7, 50)}")
+            sources = check(edition, index, Options(), settings.check).sources
+            assert [(each.id, each.urls) for each in sources] == [(8, ["http://two.test/2"])]
+            assert [each.id for each in index.erasures()] == [13]
     engine = open_database(settings)
     assert [key.name for key in list_keys(engine)] == ["moodle"]
     with engine.connect() as connection:
         assert "http://one.test/" in connection.scalars(select(urls.c.url)).all()
         assert [each.cron for each in list_schedules(connection)] == ["0 3 * * *"]
+
+
+def test_a_backup_of_format_1_restores_and_is_brought_up_to_date(gont, corpus, tmp_path):
+    with tarfile.open(KEPT / "1-backup.tar.xz") as kept:
+        kept.extractall(tmp_path, filter="data")
+    gont.run("restore", tmp_path / "backup")
+    [report] = gont.json("check", corpus([1]))
+    assert report["sources"][0]["urls"] == ["http://one.test/long", "http://two.test/part"]
+    assert gont.json("backup", tmp_path / "backup")[0]["entries_copied"] == 0
+    assert (gont.data / "FORMAT").read_text() == f"{FORMAT}\n"

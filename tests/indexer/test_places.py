@@ -246,10 +246,14 @@ def test_holders_past_a_full_list_are_found_or_the_report_is_capped(library, kin
     ]
     ids = library.add_all(papers, "class")
     early = tuple(ids[: MOST_HOLDERS + 40])
-    for essay in (shared, sentence):
-        for options in ({"since": early[-1]}, {"exclude_sources": early}):
-            report = library.check(essay, **options)
-            assert report.complete and report.borrowed == 1 and report.sources[0].id > early[-1]
+    for options in ({"since": early[-1]}, {"exclude_sources": early}):
+        report = library.check(shared, **options)
+        assert report.complete and report.borrowed == 1 and report.sources[0].id > early[-1]
+        # It is short, and the papers of a gated collection are independent works.
+        report = library.check(sentence, **options)
+        assert (report.borrowed, len(report.common_phrases)) == (
+            (0, 1) if kind == "gated" else (1, 0)
+        )
     monkeypatch.setattr(queries, "_MOST_SCANNED_BYTES", 1)
     report = library.check(shared, exclude_sources=early)
     assert report.capped and not report.complete

@@ -87,7 +87,7 @@ def test_files_of_one_name_each_have_their_author_and_no_hidden_title(client, sh
 
 
 def test_a_template_file_is_left_out_and_not_cited(client, shelf):
-    check(client, paper(1), store=shelf)
+    check(client, paper(1), store=shelf, name="classmate")
     assert check(client, paper(2))["borrowed"] > 0.15
     template = ("template", ("form.docx", files.docx(BLANK.split("\n"))))
     [report] = send(client, {"2.txt": paper(2)}, [template])["results"]

@@ -13,6 +13,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _labels_and_final_reports()
     _news()
+    _erasures()
     _works_and_bounds()
 
 
@@ -39,6 +40,21 @@ def _labels_and_final_reports() -> None:
         report = json.loads(zstandard.decompress(packed))
         shares = {name: report[name] for name in ("cited", "own", "original")}
         connection.execute(reports.update().where(this).values(**shares, stored=report["document"]))
+
+
+def _erasures() -> None:
+    op.create_table(
+        "erasures",
+        sa.Column("document", sa.BigInteger, autoincrement=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("asked", sa.Integer, nullable=False),
+        sa.Column("done", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("document", name="pk_erasures"),
+    )
+    op.create_index("ix_erasures_at", "erasures", ["at"])
+    op.add_column(
+        "passes", sa.Column("shows_papers", sa.Boolean, nullable=False, server_default=sa.false())
+    )
 
 
 def _news() -> None:

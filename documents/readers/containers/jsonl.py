@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
@@ -17,6 +18,9 @@ from settings.reading import ReadingSettings
 
 _FIELDS = ("id", "text", "url", "title", "author", "date", "date_is_edit", "work")
 _EXPORT_FIELDS = ("first_seen", "addresses", "copies")
+_NAMED_AS_PAPER = re.compile(
+    r"\.(te?xt|md|docx?|odt|rtf|pdf|html?|tex|pptx?|epub|fb2|djvu?)(\.(gz|bz2|xz|zst))?$", re.I
+).search
 _parse = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -24,6 +28,8 @@ def read_records(
     name: str, stream: IO[bytes], head: bytes, settings: ReadingSettings
 ) -> Iterator[Document | Failure]:
     """`head` is a copy of the stream's first bytes. A bad line costs only itself."""
+    # JSON that is named like a paper may be a student's, who must not date it or sign it.
+    is_record = not _NAMED_AS_PAPER(name)
     for number, line in enumerate(_lines(stream, head, settings.max_bytes), 1):
         if line is not None and not line.lstrip(b"\xef\xbb\xbf \t\r\n"):
             continue
@@ -34,7 +40,7 @@ def read_records(
             record = _record(line)
             label = _field(record, "id") or _field(record, "url") or label
             # A program chose these letters, so no font or code page can have swapped them.
-            yield checked(_document(label, record), settings, by_spelling=False)
+            yield checked(_document(label, record, is_record), settings, by_spelling=False)
         except DocumentError as error:
             yield Failure(label, error.code, f"Line {number} of {name}: {error.message}")
 
@@ -85,7 +91,7 @@ def _field(record: dict[str, Any], key: str) -> str | None:
     return None if value is None else storable(str(value)).strip() or None
 
 
-def _document(name: str, record: dict[str, Any]) -> Document:
+def _document(name: str, record: dict[str, Any], is_record: bool) -> Document:
     text, author, date = record.get("text"), _field(record, "author"), _field(record, "date")
     if not isinstance(text, str):
         raise DocumentError("bad_record", 'It needs a "text" that is a string.')
@@ -95,9 +101,10 @@ def _document(name: str, record: dict[str, Any]) -> Document:
         url=_field(record, "url"),
         title=_field(record, "title"),
         author=author,
-        author_is_stated=author is not None,
+        author_is_stated=is_record and author is not None,
         date=iso_date(date) if date else None,
-        date_is_stated=date is not None,
+        date_is_stated=is_record and date is not None,
+        is_record=is_record,
         date_is_edit=record.get("date_is_edit") is True,
         work=work if isinstance(work := record.get("work"), str) else None,
     )

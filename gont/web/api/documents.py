@@ -2,17 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Body, Path, Query, Request, Response
 from msgspec import Meta, Struct
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from base.errors import GontError
 from documents.model import Failure
-from gont.actions.classes import with_authors
+from gont.actions.erase import Author, erase, papers_by, papers_numbered
 from gont.actions.withdraw import reinstate, withdraw
 from gont.service.submitters import handed_in
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
-from gont.web.bodies import documents_body
+from gont.web.bodies import JsonBody, documents_body
 from gont.web.dependencies import Admitted, Caller, Serving
 from gont.web.openapi import answer, answers, text_or_files
 from indexer.contract import MAIN
@@ -83,9 +84,9 @@ async def add_documents(
     """Gate and index documents. Except for submitted work, this needs the role curate."""
     body, uploads = await documents_body(request, AddText)
     about = {name: getattr(body, name) for name in ("url", "title", "author", "date")}
-    documents = with_authors(service.checker.all_documents(ticket, uploads), body.authors)
+    documents = service.checker.all_documents(ticket, uploads)
     results = await run_in_threadpool(
-        service.checker.add, ticket, key, body.collection, documents, about
+        service.checker.add, ticket, key, body.collection, documents, about, body.authors
     )
     if len(results) == 1 and isinstance(results[0], Failure):
         raise GontError(results[0].code, results[0].message)
@@ -114,3 +115,28 @@ def withdraw_document(
 def reinstate_document(document: DocumentId, service: Serving, key: Caller) -> None:
     """Undo a withdrawal. This needs the role curate."""
     reinstate(service.index, [document], key)
+
+
+class Erasing(JsonBody):
+    """Give one of the two."""
+
+    ids: Annotated[tuple[Annotated[int, Field(ge=1, le=2**62)], ...], Field(max_length=10_000)] = ()
+    author: Annotated[str | None, Field(pattern=r"\S", max_length=1000)] = None
+
+
+class Erasures(BaseModel):
+    erased: list[int]
+    reports: Annotated[int, Field(description="Of the author's papers that were only checked.")]
+
+
+@router.post("/erasures")
+def erase_papers(
+    service: Serving, key: Caller, body: Annotated[Erasing, Body(examples=[{"ids": [17]}])]
+) -> Erasures:
+    """Remove submitted papers for good. A key that only checks may erase what it handed in."""
+    if bool(body.ids) == (body.author is not None):
+        raise GontError("bad_request", 'Give either "ids" or "author".')
+    index, author = service.index, Author(body.author, key.name) if body.author else None
+    papers = papers_by(index, author, key) if author else papers_numbered(index, body.ids, key)
+    reports = erase(index, service.engine, papers, key, author)
+    return Erasures(erased=[paper.id for paper in papers], reports=reports)

@@ -52,6 +52,7 @@ class Signing(JsonBody):
 
 class LinkWanted(JsonBody):
     seconds: Annotated[float, Field(gt=0, description="At most service.link_days.")] | None = None
+    show_papers: Annotated[bool, Field(description="Other students' names and words.")] = False
 
 
 class Link(BaseModel):
@@ -167,7 +168,7 @@ def create_link(
     body: Annotated[LinkWanted, Body(default_factory=LinkWanted, examples=[{"seconds": 86400}])],
 ) -> Link:
     """An address at which anyone can read the report's page until it expires."""
-    token, until = service.reports.share(key, id, body.seconds)
+    token, until = service.reports.share(key, id, body.seconds, body.show_papers)
     return Link(url=f"{request.base_url}shared/{token}", expires_at=spell_time(until))
 
 

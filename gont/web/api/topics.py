@@ -1,4 +1,4 @@
-"""Topics, their seeds and their sites. All of this needs the role curate."""
+"""Topics, their seeds and their sites. They fill `main`, so a curate key must have that."""
 
 from typing import Annotated, Literal
 
@@ -12,9 +12,12 @@ from crawler.topics import review, tuning
 from crawler.topics.definition import Change
 from gont.actions.rights import Role
 from gont.web.bodies import JsonBody
-from gont.web.dependencies import Admitted, Serving, needs
+from gont.web.dependencies import Admitted, Serving, needs, needs_collection
+from indexer.contract import MAIN
 
-router = APIRouter(prefix="/v1/topics", tags=["topics"], dependencies=[needs(Role.CURATE)])
+router = APIRouter(
+    prefix="/v1/topics", tags=["topics"], dependencies=[needs(Role.CURATE), needs_collection(MAIN)]
+)
 
 Name = Annotated[str, Path(examples=["astronomy"])]
 Addresses = Annotated[list[str], Field(min_length=1, max_length=1000)]

@@ -19,12 +19,14 @@ from crawler.topics.definition import Change
 from gont.actions.rights import Role
 from gont.service.admission import Ticket
 from gont.service.running import Service
-from gont.web.dependencies import Admitted, Serving
+from gont.web.dependencies import Admitted, Serving, needs_collection
 from gont.web.pages.charts import community
 from gont.web.pages.session import InSession, Posted, PostedFiles, Session, go_to, pages_for
+from indexer.contract import MAIN
 from settings.quality import Genre
 
 router = pages_for(Role.CURATE, "/topics")
+router.dependencies.append(needs_collection(MAIN))
 
 _LISTED = 50
 

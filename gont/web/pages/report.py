@@ -1,6 +1,6 @@
 """A report's page: for its owner, who may edit it, and for whoever has a read-only link."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request, Response
@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Path, Request, Response
 from documents.readers.pdf import render_page
 from gont.actions.rights import Role
 from gont.service.admission import Ticket
+from gont.service.anonymity import anonymised, hidden_peers, others_papers
 from gont.service.check_queue import not_kept
 from gont.service.keys import Key
 from gont.service.reports import KeptReport
@@ -17,10 +18,11 @@ from gont.web.bodies import decoded
 from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.downloads import pdf_download
 from gont.web.middleware import report_policy
+from gont.web.pages.i18n import translations_for
 from gont.web.pages.marking import marked_pages, marked_text, source_numbers
 from gont.web.pages.report_view import beside, report_values
 from gont.web.pages.session import InSession, Posted, Session, go_to, pages_for
-from search.report.model import Edit
+from search.report.model import Edit, SourceId
 
 router = pages_for(Role.CHECK, "/reports/{id}")
 shared_router = APIRouter(prefix="/shared/{token}", include_in_schema=False)
@@ -35,6 +37,7 @@ class Access:
     home: str
     """The page's address, under which its passages and pictures are."""
     is_owner: bool
+    shows_papers: bool = True
 
     @property
     def client(self) -> int:
@@ -48,7 +51,8 @@ def _access(request: Request, service: Serving) -> Access:
         return Access(request.state.key, number, f"/reports/{number}", is_owner=True)
     if (opened := open_link(service.engine, token)) is None:
         raise not_kept("link")
-    return Access(*opened, f"/shared/{token}", is_owner=False)
+    key, number, shows_papers = opened
+    return Access(key, number, f"/shared/{token}", False, shows_papers)
 
 
 Reading = Annotated[Access, Depends(_access)]
@@ -59,7 +63,7 @@ Reading = Annotated[Access, Depends(_access)]
 def report_page(
     service: Serving, session: InSession, access: Reading, view: Literal["text", "pages"] = "text"
 ) -> Response:
-    kept = service.reports.open(access.key, access.report)
+    kept, _ = _opened(service, session, access)
     with service.admission.admit(access.client) as ticket:
         return _page(service, session, access, ticket, kept, view)
 
@@ -69,9 +73,12 @@ def report_page(
 def passage(
     service: Serving, session: InSession, access: Reading, source: str, start: int
 ) -> Response:
-    report = service.reports.open(access.key, access.report).report
+    kept, unnamed = _opened(service, session, access)
+    report, rights = kept.report, access.key
+    if source in map(str, unnamed):
+        rights = replace(rights, shows_text=False)
     may_edit = access.is_owner and not report.final_at
-    shown = beside(service.index, access.key, report, source, start)
+    shown = beside(service.index, rights, report, source, start)
     numbers = source_numbers(report)
     return session.page("beside.html", beside=shown, numbers=numbers, may_edit=may_edit)
 
@@ -126,9 +133,27 @@ def share(id: Id, service: Serving, key: Caller, session: InSession, form: Poste
     if form["end"]:
         end_links(service.engine, id)
         return session.page("link.html", id=id, name=name, url=None)
-    token, until = service.reports.share(key, id)
+    token, until = service.reports.share(key, id, shows_papers=bool(form["papers"]))
     origin = session.request.headers.get("origin") or str(session.request.base_url).rstrip("/")
-    return session.page("link.html", id=id, name=name, url=f"{origin}/shared/{token}", until=until)
+    return session.page(
+        "link.html",
+        id=id,
+        name=name,
+        url=f"{origin}/shared/{token}",
+        until=until,
+        shows_papers=bool(form["papers"]),
+    )
+
+
+def _opened(service: Service, session: Session, access: Access) -> tuple[KeptReport, set[SourceId]]:
+    """The report as this reader may see it, and the sources that are not named in it."""
+    kept = service.reports.open(access.key, access.report)
+    if access.is_owner:
+        return kept, set()
+    report, name = kept.report, translations_for(session.language).word("paper", "hidden")
+    unnamed = others_papers(service.index, report, only_withdrawn=access.shows_papers)
+    peers = hidden_peers(service.index, report, only_withdrawn=access.shows_papers)
+    return replace(kept, report=anonymised(report, unnamed, peers, name)), unnamed
 
 
 def _page(
