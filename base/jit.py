@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: object) -> Function:
     njit = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
         return cast(Function, njit(cache=True)(function))
@@ -39,6 +39,11 @@ def kernel(function: Function) -> Function:
 
 def allocating_kernel(function: Function) -> Function:
     return _compile(function, _nrt=True)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A `kernel` that may add floats in any order, and so several at once."""
+    return _compile(function, _nrt=False, fastmath={"reassoc", "contract"})
 
 
 def _type_prefetch(_context: Any, array: Any, index: Any) -> Any:

@@ -26,6 +26,11 @@ ERASED_NAME = "an erased paper"
 POSTINGS_BEHIND = "postings_behind"
 MOST_HOLDERS = 128
 """A fingerprint lists only this many documents of each collection: the earliest."""
+WINDOW_STEP = 32
+"""Keywords from one window to the next. A window is twice as long."""
+BEST_WINDOWS = 8
+"""How many of each collection's windows answer one that is asked about."""
+WHOLE_SHARE = 1 << 30
 
 
 class IndexDamaged(GontError):
@@ -195,6 +200,33 @@ class Holders:
 
 
 @dataclass(frozen=True, slots=True)
+class WindowQuery:
+    """Window `i` of a text asks for the terms from `edges[i]` up to `edges[i + 1]`."""
+
+    edges: NDArray[np.int32]
+    terms: NDArray[np.int32]
+    """Keywords' hashes, the most telling first. A large index reads only the first ones."""
+    points: NDArray[np.int32]
+    """What a window scores for holding the term. One window's add up to less than 2¹⁶."""
+    shares: NDArray[np.int32]
+    """The expected share of all keywords, out of `WHOLE_SHARE`, of this term and those before."""
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarWindows:
+    """Parallel arrays, ordered by the window asked about, then by collection, then best first."""
+
+    asked: NDArray[np.int32]
+    collections: NDArray[np.int32]
+    documents: NDArray[np.int64]
+    centres: NDArray[np.int32]
+    """The document's keyword at the middle of the window."""
+    points: NDArray[np.int32]
+    is_complete: bool
+    """False while the windows of some documents are still being derived."""
+
+
+@dataclass(frozen=True, slots=True)
 class CollectionStatus:
     collection: Collection
     documents: int
@@ -292,6 +324,19 @@ class Index(IndexIntake, Protocol):
 
     def holders(self, fingerprints: Hashes, version: int) -> Holders:
         """The documents of all collections, up to `version`, that hold these fingerprints."""
+
+    def similar_windows(
+        self,
+        query: WindowQuery,
+        collections: Sequence[int],
+        after: int,
+        version: int,
+        without: Sequence[int],
+    ) -> SimilarWindows:
+        """In each of these collections, the windows that hold most of each of the query's.
+
+        Only documents from `after` up to `version` answer, and none of those in `without`.
+        """
 
     def later_holders(
         self, fingerprints: Hashes, collection: int, after: int, version: int

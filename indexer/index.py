@@ -20,9 +20,11 @@ from indexer.contract import (
     GateOutcome,
     Hashes,
     Holders,
+    SimilarWindows,
     Status,
     StoredDocument,
     Submission,
+    WindowQuery,
 )
 from indexer.fingerprints.recipe import current_recipe, require_recipe, require_versions
 from indexer.log import log
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from indexer.gate.holdings import Memory
     from indexer.marking import Marking
     from indexer.queries import Reader
+    from indexer.windows.windows import Windows
 
 MOST_COLLECTIONS = 30_000
 _GROUP = 1024
@@ -59,6 +62,7 @@ class StoredIndex:
         self._lock = threading.RLock()
         self._known_head: Head | None = None
         self._loaded: Reader | None = None
+        self._loaded_windows: Windows | None = None
         self._gate_memory: Memory | None = None
         self._must_reopen = False
 
@@ -170,6 +174,18 @@ class StoredIndex:
         reader, head = self._reading(version)
         return reader.holders(fingerprints, version, head)
 
+    def similar_windows(
+        self,
+        query: WindowQuery,
+        collections: Sequence[int],
+        after: int,
+        version: int,
+        without: Sequence[int],
+    ) -> SimilarWindows:
+        _, head = self._reading(version)
+        entries, hidden = range(after + 1, version + 1), head.hidden.union(without)
+        return self._windows().search(query, collections, entries, hidden)
+
     def later_holders(
         self, fingerprints: Hashes, collection: int, after: int, version: int
     ) -> tuple[Holders, bool]:
@@ -215,8 +231,9 @@ class StoredIndex:
         require_versions(their_versions)
 
     def load(self) -> None:
-        """Do now what a first look-up would: read the segments and fill the memtable."""
+        """Do now what a first look-up would: read the segments and fill the memtables."""
         self._reading()
+        self._windows()
 
     def rederive_postings(self) -> None:
         with self._lock:
@@ -237,11 +254,12 @@ class StoredIndex:
         with self._lock:
             reader = self._loaded
             if reader and self._writes and not self._must_reopen:
-                self._flush(
-                    reader, max(self._settings.tail_postings // _MEMTABLE_KEPT_ON_CLOSING, 1)
-                )
+                least = max(self._settings.tail_postings // _MEMTABLE_KEPT_ON_CLOSING, 1)
+                self._flush(reader, least, with_windows=self._loaded_windows is not None)
         if reader:
             reader.postings.settle()
+        if windows := self._loaded_windows:
+            windows.settle()
 
     def close(self) -> None:
         with self._lock:
@@ -282,6 +300,18 @@ class StoredIndex:
                 reader.postings.catch_up(head.version)
                 self._loaded = reader
         return reader, head
+
+    def _windows(self) -> "Windows":
+        """Loaded apart from the postings, and after them, so that a quick check is spared it."""
+        if (windows := self._loaded_windows) is None:
+            from indexer.windows.windows import Windows
+
+            with self._lock:
+                self._reading()
+                windows = self._loaded_windows or Windows(self.store, self._settings, self._writes)
+                self._loaded_windows = windows
+        windows.catch_up(self._head.version)
+        return windows
 
     @contextmanager
     def _deciding(self) -> Iterator[None]:
@@ -346,11 +376,14 @@ class StoredIndex:
             if numbers := sorted(self._head.erasing):
                 with self._writing(0) as reader:
                     reader.postings.purge(numbers)
+                    self._windows().purge(numbers)
                     self._known_head = log.overwrite_erased(self.store, self._head)
 
-    def _flush(self, reader: "Reader", postings: int) -> None:
+    def _flush(self, reader: "Reader", postings: int, with_windows: bool = True) -> None:
         try:
             reader.postings.flush_if_over(postings)
+            if with_windows:
+                self._windows().flush_if_over(postings)
         except GontError as error:
             # The documents are safe, and their postings are derived again after reopening.
             self._must_reopen = True
@@ -359,7 +392,9 @@ class StoredIndex:
     def _unload(self) -> None:
         if self._loaded:
             self._loaded.postings.settle(abandon=True)
-        self._loaded = self._known_head = self._gate_memory = None
+        if self._loaded_windows:
+            self._loaded_windows.settle(abandon=True)
+        self._loaded = self._loaded_windows = self._known_head = self._gate_memory = None
 
 
 def collection_named(collections: Sequence[Collection], name: str) -> Collection:

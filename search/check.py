@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from base.errors import DocumentError
 from documents.model import Document
@@ -37,7 +37,10 @@ def find(
     findings = search_collections(checked, index, collections, version) if collections else []
     if collections and not any(each.error for each in findings):
         _search_left_out_parts(checked, index, collections, version)
-    findings += [Findings(collection=each.name, index_version=str(version)) for each in templates]
+    findings += [
+        Findings(collection=each.name, index_version=str(version), has_paraphrases=True)
+        for each in templates
+    ]
     return checked.subject, findings
 
 
@@ -77,7 +80,10 @@ def _search_left_out_parts(
     skipped = ~keywords_in(parts, checked.words)
     settings = checked.settings.model_copy(update={"most_sources": _SOURCES_OF_PARTS})
     aligner = Aligner(checked.words, skipped)
-    inside = dataclasses.replace(checked, skipped=skipped, aligner=aligner, settings=settings)
+    quick = replace(checked.options, quick=True)
+    inside = dataclasses.replace(
+        checked, skipped=skipped, aligner=aligner, settings=settings, options=quick
+    )
     findings = search_collections(inside, index, collections, version)
     held = Stretches((m.start, m.end) for each in findings for s in each.sources for m in s.matches)
     for part in parts:
@@ -100,7 +106,12 @@ def compare(
     except DocumentError as error:
         raise DocumentError(error.code, f"{other.name}: {error.message}") from None
     passages, common = checked.weigh(words, checked.stock)
-    matches = list(map(match_of, passages))
+    if options.quick:
+        matches = list(map(match_of, passages))
+    else:
+        from search.paraphrase.finder import matches_in
+
+        matches = matches_in(checked, words, passages, common)
     source = Source(
         id=1,
         name=other.name,
@@ -114,6 +125,7 @@ def compare(
         collection=other.name,
         sources=[source] if matches else [],
         common_phrases=[(each.start, each.end) for each in common],
+        has_paraphrases=True,
     )
     report = join(checked.subject, [findings], options)
     ours, theirs = distinct(shingles(checked.words)), distinct(shingles(words))

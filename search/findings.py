@@ -4,13 +4,15 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from base.errors import GontError
 from documents.text.words import Words
-from indexer.contract import Collection, CollectionKind, Holders, Index, StoredDocument
+from indexer.contract import Collection, CollectionKind, Holders, Index, Place, StoredDocument
 from indexer.log.records import keyword_bytes, unpack_words
+from search.alignment.passages import Passage
 from search.alignment.sides import Ints, Mask
 from search.candidates.gaps import Rows, best_holders, unlisted
 from search.candidates.ranking import RIVAL_MERIT, Probes, probes_of, rank
@@ -21,6 +23,9 @@ from search.report.model import Findings, Match, Problem
 from search.report.provenance import Credit, Paper, credits_of
 from search.report.stretches import Stretches
 from search.report.works import sources_of
+
+if TYPE_CHECKING:
+    from search.paraphrase.finder import Traced
 
 _BATCH = 64
 """Documents fetched in one call, which bounds the memory."""
@@ -59,13 +64,31 @@ def search_collections(
     fewest = checked.settings.stock_holders
     stock = IndexStock(index, version, probes, holders, gated, fewest, checked.stock)
     exclusions = Exclusions(index, collections, checked.options)
-    check, findings = _Check(checked, index, version, probes, holders, stock, exclusions), []
-    for collection in collections:
+    check = _Check(checked, index, version, probes, holders, stock, exclusions)
+    searches = [_Search(check, collection) for collection in collections]
+    for search in searches:
         try:
-            findings.append(_Search(check, collection).run())
+            search.run()
         except GontError as error:
-            findings.append(_failed(collection, version, error))
-    return findings
+            search.error = error
+    has_paraphrases = not checked.options.quick and _find_paraphrases(check, searches)
+    return [search.findings(has_paraphrases) for search in searches]
+
+
+def _find_paraphrases(check: _Check, searches: list["_Search"]) -> bool:
+    """Returns whether all the documents were searched."""
+    from search.paraphrase.finder import Finder
+
+    if not (searches := [search for search in searches if not search.error]):
+        return False
+    without = {number for search in searches for number in search.passed_over}
+    finder = Finder(check.checked, check.index, check.version, without)
+    try:
+        return finder.run([search.traced() for search in searches])
+    except GontError as error:
+        for search in searches:
+            search.error = error
+        return False
 
 
 def _failed(collection: Collection, version: int, error: GontError) -> Findings:
@@ -94,22 +117,54 @@ class _Search:
         self._common: list[tuple[int, int]] = []
         self._is_capped = self._has_same_paper = False
         self._sentences_in: Callable[[int], Ints] = lambda _: np.empty(0, np.int32)
+        self._passages: dict[int, list[Passage]] = {}
+        self.passed_over: set[int] = set()
+        """Tried, and excluded, or the author's own, or later: the text may have another source."""
+        self.error: GontError | None = None
         self._deadline = time.monotonic() + settings.collection_seconds
 
-    def run(self) -> Findings:
+    def run(self) -> None:
         check, collection = self._check, self._collection
         rows = Rows.of(check.holders, collection.number, self._checked.options.since or 0)
         self._search(rows)
         if len(check.holders.full) and self._room >= 0:
             self._search_past_full_lists(rows.without(self._hidden))
+
+    def traced(self) -> "Traced":
+        from search.paraphrase.finder import Traced
+
+        is_barred = self._checked.skipped | self._is_common
+        is_open = ~is_barred
+        for number in self._passages.keys() - self.passed_over:
+            for passage in self._passages[number]:
+                is_open[passage.first : passage.last] = False
+        return Traced(
+            self._collection.number,
+            self._stock(),
+            is_open,
+            is_barred,
+            self._passages,
+            lambda stored: not self._places_of(stored),
+            self._take,
+        )
+
+    def findings(self, has_paraphrases: bool) -> Findings:
+        check, collection = self._check, self._collection
+        try:
+            if self.error:
+                raise self.error
+            sources = sources_of(self._credits, collection, self._paper, self._words_of)
+        except GontError as error:
+            return _failed(collection, check.version, error)
         return Findings(
             collection=collection.name,
             index_version=str(check.version),
-            sources=sources_of(self._credits, collection, self._paper, self._words_of),
+            sources=sources,
             capped=self._is_capped or self._room < 0,
             outdated=collection.number in check.holders.outdated,
             common_phrases=list(Stretches(self._common)),
             same_paper=self._has_same_paper,
+            has_paraphrases=has_paraphrases,
         )
 
     def _search(self, rows: Rows) -> None:
@@ -191,12 +246,11 @@ class _Search:
         checked = self._checked
         if time.monotonic() > self._deadline:
             raise GontError("late", "It took longer than check.collection_seconds.")
-        places = self._check.exclusions.places_left(stored)
-        if places and self._is_the_paper_itself(stored):
-            places, self._has_same_paper = [], True
+        places = self._places_of(stored)
         if not any(place.ranges is None and not place.retired for place in places):
             self._hidden.add(stored.id)
         if not places:
+            self.passed_over.add(stored.id)
             return True
         words, hits = unpack_words(stored.words), self._sentences_in(stored.id)
         is_thorough = stored.id in self._thorough
@@ -214,8 +268,26 @@ class _Search:
                 replace(stored, words=b""), words.length, places, matches, self._paper
             )
             self._credits += credits
+            self._passages[stored.id] = passages
+            if not any(map(self._accuses, credits)):
+                self.passed_over.add(stored.id)
             self._explain(m for each in credits if not each.place.retired for m in each.matches)
         return bool(passages) or stored.id in self._hidden
+
+    def _take(self, stored: StoredDocument, length: int, matches: list[Match]) -> None:
+        places, bare = self._places_of(stored), replace(stored, words=b"")
+        self._credits = [each for each in self._credits if each.document.id != stored.id]
+        self._credits += credits_of(bare, length, places, matches, self._paper)
+
+    def _places_of(self, stored: StoredDocument) -> list[Place]:
+        places = self._check.exclusions.places_left(stored)
+        if places and self._is_the_paper_itself(stored):
+            places, self._has_same_paper = [], True
+        return places
+
+    def _accuses(self, credit: Credit) -> bool:
+        about = credit.place.description
+        return not (self._paper.is_by_author_of(about) or self._paper.is_before(about))
 
     def _explain(self, matches: Iterable[Match]) -> None:
         edges = np.array([(match.start, match.end) for match in matches], np.int32)

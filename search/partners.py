@@ -61,6 +61,8 @@ def _ask(partner: Partner, text: str, options: Options, deadline: float) -> Find
         "smallest_match": options.smallest_match,
         "author": options.author,
         "date": options.date,
+        # Left out otherwise, because release 0.1.0 refuses an option that it does not know.
+        **({"quick": True} if options.quick else {}),
     }
     try:
         findings = msgspec.json.decode(_post(partner, question, deadline), type=list[Findings])

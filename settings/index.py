@@ -28,6 +28,10 @@ class IndexSettings(Section):
     """Postings held in memory before they are written as a segment. More means fewer merges, and
     a longer start after a crash."""
 
+    window_seconds: float = Field(default=5, ge=0)
+    """How long a call waits for the windows that an older index lacks. The rest is derived in the
+    background, and reports say that they are incomplete meanwhile."""
+
     merge_width: int = Field(default=6, ge=2)
     """Segments of one size that are merged into one. More means less writing, slower reads."""
 

@@ -41,6 +41,7 @@ class Language(StrEnum):
 Names = list[str] | None
 Kept = Annotated[list[Part] | None, typer.Option("--keep-part", help="Score this part too.")]
 Smallest = Annotated[int | None, typer.Option(min=0, help="Drop matches of fewer words.")]
+Quick = Annotated[bool, typer.Option("--quick", help="Look only for copies and light edits.")]
 Offsets = Annotated[Unit, typer.Option(help="What offsets count.")]
 _TARGET = "[SOURCE][@START-END]"
 _SHOWN_SOURCES = 30
@@ -54,6 +55,7 @@ def check(
     exclude_url: Annotated[Names, typer.Option(help="Ignore this page, folder or site.")] = None,
     keep_part: Kept = None,
     smallest_match: Smallest = None,
+    quick: Quick = False,
     author: Annotated[str | None, typer.Option(help="Whose earlier work is `own`.")] = None,
     date: Annotated[str | None, typer.Option(help="Sources after this date are `later`.")] = None,
     as_of: Annotated[
@@ -116,7 +118,7 @@ def check(
 
     settings = settings_for(data)
     options = replace(
-        _options(keep_part, smallest_match, offsets),
+        _options(keep_part, smallest_match, quick, offsets),
         collections=tuple(collection) if collection else None,
         exclude_sources=tuple(exclude_source or ()),
         exclude_urls=tuple(exclude_url or ()),
@@ -154,6 +156,7 @@ def compare(
     ] = None,
     keep_part: Kept = None,
     smallest_match: Smallest = None,
+    quick: Quick = False,
     offsets: Offsets = Unit.codepoints,
     data: Data = None,
     as_json: Json = False,
@@ -166,7 +169,7 @@ def compare(
     from base.workers import WorkerPool
     from search.pairs import compare_pairs, read_pairs
 
-    settings, options = settings_for(data), _options(keep_part, smallest_match, offsets)
+    settings, options = settings_for(data), _options(keep_part, smallest_match, quick, offsets)
     wanted = read_pairs(pairs) if pairs else [(paths[0], paths[1])]
     with WorkerPool(settings.workers) as pool:
         _print_all(compare_pairs(wanted, options, settings, pool), as_json)
@@ -205,12 +208,15 @@ def edit(
     _print_all([edit_report(parse_report(decode_text(report.read())), edits, undo or ())], as_json)
 
 
-def _options(kept: list[Part] | None, smallest_match: int | None, offsets: Unit) -> "Options":
+def _options(
+    kept: list[Part] | None, smallest_match: int | None, quick: bool, offsets: Unit
+) -> "Options":
     from search.report.model import OPTIONAL_PARTS, Options
 
     return Options(
         exclude_parts=tuple(kind for kind in OPTIONAL_PARTS if kind not in (kept or ())),
         smallest_match=smallest_match,
+        quick=quick,
         offsets="utf16" if offsets is Unit.utf16 else "codepoints",
     )
 
@@ -272,13 +278,16 @@ def _print_all(results: "Iterable[Report | bytes | Failure]", as_json: bool) -> 
 def _describe(report: "Report") -> None:
     from collections import Counter
 
-    from search.report.model import Comparison
+    from search.report.model import Borrowing, Comparison
 
     shares = (
         f"{kind} {getattr(report, kind):.1%}" for kind in ("borrowed", "cited", "own", "original")
     )
     caveat = "" if report.complete else "INCOMPLETE, so more may be borrowed: "
     say(f"{report.name}: {caveat}{', '.join(shares)}")
+    if parts := [f"{kind} {share:.1%}" for kind in Borrowing if (share := getattr(report, kind))]:
+        say(f"Borrowed text is {', '.join(parts)}")
+    say(f"Looked for text that is {', '.join(report.searched_for)}")
     if isinstance(report, Comparison):
         say(f"Similarity {report.similarity:.1%}, containment {report.containment:.1%}")
     if report.index_version is not None:

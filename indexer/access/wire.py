@@ -92,6 +92,7 @@ class ForwardingIndex(ForwardingIntake):
     withdrawn = _forwarded(Index.withdrawn)
     status = _forwarded(Index.status)
     holders = _forwarded(Index.holders)
+    similar_windows = _forwarded(Index.similar_windows)
     documents = _forwarded(Index.documents)
     documents_at = _forwarded(Index.documents_at)
     text = _forwarded(Index.text)

@@ -1,5 +1,6 @@
 """Reading everything against its checksums, and the postings against the log."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,7 +17,8 @@ from indexer.postings import blocks
 from indexer.postings.derive import filing
 from indexer.postings.manifest import Segment, read_manifest
 from indexer.postings.segments import read_filter, read_postings, read_tags, slice_range
-from indexer.stores.store import Readable
+from indexer.stores.store import WINDOWS_KEY, Readable
+from indexer.windows.segments import OpenSegment
 
 Progress = Callable[[int, int], None]
 """Told how many entries are done, and of how many."""
@@ -48,6 +50,7 @@ def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[F
     """Works beside a writer: segments merged away meanwhile are replaced by the new one."""
     derived = _Derived(store, progress)
     yield from derived.extend_to(version)
+    yield from _window_faults(store)
     done: set[Segment] = set()
     while True:
         try:
@@ -74,6 +77,22 @@ def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[F
             ).segments:
                 yield Fault(Part.POSTINGS, fault)
         done.add(segment)
+
+
+def _window_faults(store: Readable) -> Iterator[Fault]:
+    """Every stored byte of the windows against its checksum."""
+    try:
+        for segment in read_manifest(store, WINDOWS_KEY).segments:
+            if segment.last > (head.version if (head := log.read_head(store)) else 0):
+                raise IndexDamaged(f"segment {segment.number} reaches past the end of the log")
+            try:
+                opened = OpenSegment(store, segment)
+                deque(opened.slices(opened.cuts()), maxlen=0)
+            except IndexDamaged:
+                if segment in read_manifest(store, WINDOWS_KEY).segments:
+                    raise
+    except IndexDamaged as error:
+        yield Fault(Part.POSTINGS, error.fault)
 
 
 class _Derived:

@@ -45,14 +45,12 @@ class Manifest(msgspec.Struct, frozen=True):
         return self.segments[-1].last if self.segments else 0
 
 
-def read_manifest(store: Readable) -> Manifest:
-    [sealed] = store.read(Space.SEGMENTS, [MANIFEST_KEY])
+def read_manifest(store: Readable, key: bytes = MANIFEST_KEY) -> Manifest:
+    [sealed] = store.read(Space.SEGMENTS, [key])
     if sealed is None:
         return Manifest(format=FORMAT)
-    return msgspec.msgpack.decode(
-        unseal(MANIFEST_KEY, sealed, "the list of segments"), type=Manifest
-    )
+    return msgspec.msgpack.decode(unseal(key, sealed, "the list of segments"), type=Manifest)
 
 
-def write_manifest(store: Store, manifest: Manifest) -> None:
-    store.write(Space.SEGMENTS, [seal(MANIFEST_KEY, msgspec.msgpack.encode(manifest))])
+def write_manifest(store: Store, manifest: Manifest, key: bytes = MANIFEST_KEY) -> None:
+    store.write(Space.SEGMENTS, [seal(key, msgspec.msgpack.encode(manifest))])

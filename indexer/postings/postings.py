@@ -1,9 +1,8 @@
 """From a fingerprint to the entries that hold it: the segments, and the memtable after them."""
 
-import logging
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,19 +13,15 @@ from indexer.contract import POSTINGS_BEHIND, IndexDamaged
 from indexer.log import log
 from indexer.postings.blocks import HIT_ENTRY_BITS, U64, Tags, mark_earliest
 from indexer.postings.derive import Filing, filing
+from indexer.postings.lifecycle import ROOM_A_POSTING, SegmentList
 from indexer.postings.lookup import OpenSegment, open_segments, search_segments
-from indexer.postings.manifest import Manifest, Segment, read_manifest, write_manifest
+from indexer.postings.manifest import Manifest, Segment, read_manifest
 from indexer.postings.memtable import Memtable
-from indexer.postings.merging import due_for_merging, memtable_slice, merged_slice
+from indexer.postings.merging import memtable_slice, merged_slice
 from indexer.postings.purging import Purge
 from indexer.postings.segments import delete_segment, plan_segment, read_tags, write_segment
-from indexer.stores.store import Store
+from indexer.stores.store import MANIFEST_KEY, Store
 from settings.index import IndexSettings
-
-_ROOM_A_POSTING = 16
-"""Bytes: the segment, and LevelDB's passing copies of it."""
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,27 +33,18 @@ class _View:
     segments: dict[int, OpenSegment] = field(default_factory=dict)
 
 
-class _Abandoned(Exception):
-    pass
-
-
-class Postings:
+class Postings(SegmentList):
     """One thread at a time may add and flush. Any may look up, also while a merge runs."""
 
     def __init__(self, store: Store, settings: IndexSettings, writes: bool = True) -> None:
-        self._store, self._settings, self._writes = store, settings, writes
         self.tags: Tags = np.zeros(1024, np.int16)
         self._view = _View(Manifest(), Memtable(1))
-        self._changing = threading.RLock()
-        self._merger: threading.Thread | None = None
-        self._abandon = threading.Event()
         if read_manifest(store).format < FORMAT:
             if not writes:
                 raise _behind()
             # The migration: `catch_up` derives them again, and goes on after a crash.
             store.clear_segments()
-        self._follow()
-        self._leftovers = list(self._view.manifest.unused)
+        super().__init__(store, settings, writes, MANIFEST_KEY)
 
     @property
     def last(self) -> int:
@@ -88,10 +74,7 @@ class Postings:
             try:
                 hits = search_segments(view.segments, hashes)
             except IndexDamaged:
-                # A merge may have deleted the segment in the meantime.
-                if not self._writes:
-                    self._follow()
-                if self._view.manifest.segments == view.manifest.segments:
+                if not self._has_changed(view.manifest):
                     raise
             else:
                 return np.sort(
@@ -110,15 +93,13 @@ class Postings:
         """Write the memtable as a segment if it is that large. Its entries must be committed."""
         memtable = self._view.memtable
         if memtable.is_crowded or (
-            memtable.size >= postings and self._store.has_room(memtable.size * _ROOM_A_POSTING)
+            memtable.size >= postings and self._store.has_room(memtable.size * ROOM_A_POSTING)
         ):
             ordered = memtable.sorted_postings()
             segment = self._begin_segment(memtable.first, memtable.last, memtable.size)
-            self._finish_segment(segment, (), lambda index: memtable_slice(ordered, segment, index))
-            with self._changing:
-                if self._merger is None:
-                    self._merger = threading.Thread(target=self._merge_all_due, daemon=True)
-                    self._merger.start()
+            slices = partial(memtable_slice, ordered, segment)
+            self._finish_segment(segment, (), lambda: self._write(segment, slices))
+            self._merge_in_background()
 
     def purge(self, numbers: Sequence[int]) -> None:
         """Take these entries' postings off the disk. The entries must still be in the log."""
@@ -131,16 +112,7 @@ class Postings:
             inside = {number for number in numbers if old.first <= number <= old.last}
             if inside.difference(old.purged):
                 self._purge(old, sorted(inside))
-        for segment in self._view.manifest.unused:
-            self._delete(segment)
-        self._leftovers.clear()
-
-    def settle(self, abandon: bool = False) -> None:
-        """Wait for the merges that are due, or drop the running one."""
-        if abandon:
-            self._abandon.set()
-        if merger := self._merger:
-            merger.join()
+        self._delete_unused()
 
     def _append(self, memtable: Memtable, filed: Filing) -> None:
         self._set_tags(memtable.last + 1, np.array([filed.tag], np.int16))
@@ -153,53 +125,27 @@ class Postings:
             for entry in log.read_entries(self._store, numbers):
                 self._append(memtable, filing(entry))
 
-    def _follow(self) -> None:
-        """Show the stored segments, though another process may be merging them away."""
-        with self._changing:
-            manifest = read_manifest(self._store)
-            while True:
-                try:
-                    return self._show(manifest)
-                except IndexDamaged:
-                    tried, manifest = manifest, read_manifest(self._store)
-                    if manifest.segments == tried.segments:
-                        raise
+    @property
+    def _manifest(self) -> Manifest:
+        return self._view.manifest
 
-    def _merge_all_due(self) -> None:
-        try:
-            while self._leftovers:
-                self._delete(self._leftovers.pop())
-            while older := self._next_merge():
-                self._merge(older)
-        except (GontError, _Abandoned) as error:
-            self._merger = None
-            if isinstance(error, GontError):
-                logger.warning("A merge was put off: %s", error)
+    def _plan(self, number: int, first: int, last: int, postings: int) -> Segment:
+        return plan_segment(number, first, last, postings)
 
-    def _next_merge(self) -> Sequence[Segment]:
-        with self._changing:
-            older = due_for_merging(self._view.manifest.segments, self._settings.merge_width)
-            if older and self._store.has_room(sum(r.postings for r in older) * _ROOM_A_POSTING):
-                return older
-            self._merger = None
-            return ()
+    def _write(self, segment: Segment, slices: Callable[[int], U64]) -> Segment:
+        return write_segment(self._store, segment, self.tags[segment.first :], slices)
 
-    def _merge(self, older: Sequence[Segment]) -> None:
-        segment = self._begin_segment(
-            older[0].first, older[-1].last, sum(r.postings for r in older)
-        )
-
+    def _write_merged(self, segment: Segment, older: Sequence[Segment]) -> Segment:
         def sorted_slice(index: int) -> U64:
-            if self._abandon.is_set():
-                raise _Abandoned
+            self._go_on()
             return merged_slice(self._store, older, segment, index)
 
         dropped = sum(source.dropped_digest for source in older) % (1 << 64)
         purged = tuple(number for source in older for number in source.purged)
-        segment = replace(segment, dropped_digest=dropped, purged=purged)
-        self._finish_segment(segment, older, sorted_slice)
-        for source in older:
-            self._delete(source)
+        return self._write(replace(segment, dropped_digest=dropped, purged=purged), sorted_slice)
+
+    def _delete_keys(self, segment: Segment) -> None:
+        delete_segment(self._store, segment)
 
     def _purge(self, old: Segment, numbers: Sequence[int]) -> None:
         left = [number for number in numbers if number not in old.purged]
@@ -207,47 +153,12 @@ class Postings:
         purge = Purge(self._view.segments[old.number], fingerprints, self.tags)
         new = self._begin_segment(old.first, old.last, old.postings)
         dropped = (old.dropped_digest + purge.digest_change) % (1 << 64)
-        self._finish_segment(
-            replace(new, dropped_digest=dropped, purged=tuple(numbers)),
-            [old],
-            lambda at: purge.without_erased(merged_slice(self._store, [old], new, at), new, at),
-        )
+        new = replace(new, dropped_digest=dropped, purged=tuple(numbers))
 
-    def _begin_segment(self, first: int, last: int, postings: int) -> Segment:
-        with self._changing:
-            manifest = self._view.manifest
-            segment = plan_segment(manifest.next_number, first, last, postings)
-            unused = (*manifest.unused, segment)
-            self._commit(replace(manifest, unused=unused, next_number=segment.number + 1))
-        return segment
+        def purged_slice(at: int) -> U64:
+            return purge.without_erased(merged_slice(self._store, [old], new, at), new, at)
 
-    def _finish_segment(
-        self, segment: Segment, older: Sequence[Segment], slices: Callable[[int], U64]
-    ) -> None:
-        try:
-            segment = write_segment(self._store, segment, self.tags[segment.first :], slices)
-        except GontError:
-            self._leftovers.append(segment)
-            raise
-        with self._changing:
-            manifest = self._view.manifest
-            segments = sorted(
-                (*_without(manifest.segments, older), segment), key=lambda each: each.first
-            )
-            unused = (*_without(manifest.unused, [segment]), *older)
-            self._commit(replace(manifest, segments=tuple(segments), unused=unused))
-
-    def _delete(self, segment: Segment) -> None:
-        if self._abandon.is_set():
-            raise _Abandoned
-        delete_segment(self._store, segment)
-        with self._changing:
-            manifest = self._view.manifest
-            self._commit(replace(manifest, unused=_without(manifest.unused, [segment])))
-
-    def _commit(self, manifest: Manifest) -> None:
-        write_manifest(self._store, manifest)
-        self._show(manifest)
+        self._finish_segment(new, [old], lambda: self._write(new, purged_slice))
 
     def _show(self, manifest: Manifest) -> None:
         """Load what the manifest's segments need in memory, then let look-ups use them."""
@@ -273,8 +184,3 @@ class Postings:
 def _behind() -> GontError:
     message = "The index's writer has yet to derive its postings. Try again later."
     return GontError(POSTINGS_BEHIND, message)
-
-
-def _without(segments: Sequence[Segment], gone: Sequence[Segment]) -> tuple[Segment, ...]:
-    numbers = {segment.number for segment in gone}
-    return tuple(segment for segment in segments if segment.number not in numbers)

@@ -81,12 +81,12 @@ def read_filter(store: Readable, segment: Segment) -> U64:
         (1 << segment.slice_bits, segment.filter_words >> segment.slice_bits), np.uint64
     )
     for piece, key in zip(bloom, _filter_keys(segment), strict=True):
-        piece[:] = np.frombuffer(_read_sealed(store, segment, key, "filter"), np.uint64)
+        piece[:] = np.frombuffer(read_sealed(store, segment, key, "filter"), np.uint64)
     return bloom.reshape(-1)
 
 
 def read_tags(store: Readable, segment: Segment) -> Tags:
-    pieces = (_read_sealed(store, segment, key, "tags") for key in _tag_keys(segment))
+    pieces = (read_sealed(store, segment, key, "tags") for key in _tag_keys(segment))
     return np.frombuffer(b"".join(pieces), np.int16)
 
 
@@ -132,7 +132,7 @@ def read_blocks(store: Readable, segment: Segment, numbers: U64) -> tuple[U64, I
     return words, edges, counts
 
 
-def _read_sealed(store: Readable, segment: Segment, key: bytes, what: str) -> bytes:
+def read_sealed(store: Readable, segment: Segment, key: bytes, what: str) -> bytes:
     return unseal(
         key,
         store.read(segment_space(segment.number), [key])[0],
@@ -144,12 +144,16 @@ def _filter_keys(segment: Segment) -> list[bytes]:
     """Each follows its slice's last block, so that a segment's keys are written in rising order."""
     step = 1 << segment.prefix_bits - segment.slice_bits
     lasts = np.arange(step - 1, 1 << segment.prefix_bits, step, dtype=np.uint64)
-    return [key + _FILTER for key in _as_bytes(_keys(segment, lasts))]
+    return [key + _FILTER for key in block_keys(segment, lasts)]
 
 
 def _tag_keys(segment: Segment) -> list[bytes]:
     count = (segment.last - segment.first) // _TAGS_A_VALUE + 1
-    return _as_bytes(_keys(segment, np.arange(_FIRST_TAGS, _FIRST_TAGS + count, dtype=np.uint64)))
+    return block_keys(segment, np.arange(_FIRST_TAGS, _FIRST_TAGS + count, dtype=np.uint64))
+
+
+def block_keys(segment: Segment, numbers: U64) -> list[bytes]:
+    return _as_bytes(_keys(segment, numbers))
 
 
 def _keys(segment: Segment, numbers: U64) -> U64:

@@ -10,7 +10,7 @@ from base.errors import GontError
 from indexer.contract import IndexDamaged
 
 Items = Sequence[tuple[bytes, bytes]]
-MANIFEST_KEY = b"manifest"
+MANIFEST_KEY, WINDOWS_KEY = b"manifest", b"windows"
 _CHECKSUM_BYTES = 8
 
 

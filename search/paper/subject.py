@@ -33,6 +33,8 @@ _OPTION = {
     PartKind.DECLARATION: PartKind.TITLE_PAGE,
     PartKind.FOOTNOTES: PartKind.BIBLIOGRAPHY,
 }
+EDITED_SHARE = 0.6
+"""With less of its keywords in the source's own order, a passage is rewritten."""
 _UNUSUAL_SHARE = 0.4
 """A short passage with less of its shared words outside stock phrases is boilerplate."""
 _COMMON_DISCOUNT = 3
@@ -124,7 +126,7 @@ class Checked:
         needed = min(self.settings.fewest_keywords, 0.8 * len(self.skipped))
         if sum(passage.unusual for passage in kept) < needed:
             kept = list(filter(self._is_quotation, passages))
-        return [passage for passage in kept if self._is_large_enough(passage)]
+        return [passage for passage in kept if self.is_large_enough(passage.start, passage.end)]
 
     def _is_evidence(self, passage: Passage) -> bool:
         is_copy = passage.longest_run >= self.settings.fewest_keywords
@@ -140,13 +142,10 @@ class Checked:
             for quotation in quotations[at : at + 1]
         )
 
-    def _is_large_enough(self, passage: Passage) -> bool:
+    def is_large_enough(self, start: int, end: int) -> bool:
         asked = self.options.smallest_match
         smallest = self.settings.smallest_match if asked is None else asked
-        return (
-            passage.last - passage.first >= smallest
-            or split_words(self.text[passage.start : passage.end]).word_count >= smallest
-        )
+        return not smallest or split_words(self.text[start:end]).word_count >= smallest
 
 
 def prepare(
@@ -205,7 +204,9 @@ def match_of(passage: Passage) -> Match:
     if passage.unchanged >= 0.97 * size:
         closeness = Closeness.VERBATIM
     else:
-        closeness = Closeness.EDITED if passage.in_runs >= 0.6 * size else Closeness.REWRITTEN
+        closeness = (
+            Closeness.EDITED if passage.in_runs >= EDITED_SHARE * size else Closeness.REWRITTEN
+        )
     similarity = (2 * passage.shared + passage.in_runs + passage.unchanged) * 250 // size / 1000
     pieces = passage.pieces if len(passage.pieces) > 1 else []
     return Match(*passage[:4], closeness, similarity, pieces)

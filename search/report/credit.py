@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from search.report.edits import Decisions, standing_edits
 from search.report.model import (
     Block,
+    Borrowing,
     Closeness,
     Kind,
     Match,
     Quotation,
+    Reference,
     Report,
     Source,
 )
@@ -28,6 +30,9 @@ _SIZE_WORTH, _SOURCE_WORTH = 0.05, 0.05
 """What the logarithms of a match's and its source's sizes add to the match's similarity."""
 _MARGIN = 60
 """Characters of borrowing around a citation which show that it was copied along with them."""
+_RETOLD_REACH = 2000
+"""Characters on each side of a reference's sentence that it makes cited in a retelling."""
+_BORROWING = {Closeness.REWRITTEN: Borrowing.REWRITTEN, Closeness.TRANSLATED: Borrowing.TRANSLATED}
 
 
 def credited(report: AnyReport) -> AnyReport:
@@ -39,7 +44,12 @@ def credited(report: AnyReport) -> AnyReport:
     excluded = Stretches([(part.start, part.end) for part in report.excluded])
     scored = max(excluded.size_outside(0, report.length), 1)
     of_kind, of_source = dict.fromkeys(Kind, 0), {source.id: 0 for source in report.sources}
+    of_borrowing = dict.fromkeys(Borrowing, 0)
     for block in blocks:
+        if block.kind is Kind.BORROWED:
+            of_borrowing[_BORROWING.get(block.closeness, Borrowing.COPIED)] += (
+                block.end - block.start
+            )
         of_kind[block.kind] += block.end - block.start
         of_source[block.source] += (block.end - block.start) * (block.kind is not Kind.LATER)
     sources = [
@@ -57,7 +67,9 @@ def credited(report: AnyReport) -> AnyReport:
     sources.sort(key=lambda each: (-each.share_in_report, -each.share_in_text, _arrival(each)))
     used = decisions.used()
     copied_by_later = round(of_kind.pop(Kind.LATER) / scored, 6)
-    shares = {kind.value: round(size / scored, 6) for kind, size in of_kind.items()}
+    shares = {
+        kind.value: round(size / scored, 6) for kind, size in (of_kind | of_borrowing).items()
+    }
     original = round(1 - sum(of_kind.values()) / scored, 6)
     return replace(
         report,
@@ -120,6 +132,9 @@ def _assign(report: Report, decisions: Decisions) -> list[Block]:
                 parts = _with_quotations(
                     start, end, kind, quotations if kind is Kind.BORROWED else []
                 )
+                if match.closeness in _BORROWING and report.references:
+                    retold = _retold(match, report.references)
+                    parts = [each for part in parts for each in _with_retelling(*part, retold)]
                 if is_edited:
                     parts = [e for part in parts for e in decisions.relabelled(source.id, *part)]
                 blocks += [
@@ -137,6 +152,26 @@ def _assign(report: Report, decisions: Decisions) -> list[Block]:
                     for low, high, kind in parts
                 ]
     return sorted(blocks, key=lambda block: block.start)
+
+
+def _retold(match: Match, references: list[Reference]) -> Stretches:
+    """What the references in a match, or in the sentence straight after it, vouch for."""
+    first = bisect_right(references, match.start, key=lambda each: each.sentence_end)
+    last = bisect_right(references, match.end + 1, key=lambda each: each.sentence_start)
+    return Stretches(
+        (each.sentence_start - _RETOLD_REACH, each.sentence_end + _RETOLD_REACH)
+        for each in references[first:last]
+    )
+
+
+def _with_retelling(
+    start: int, end: int, kind: Kind, retold: Stretches
+) -> list[tuple[int, int, Kind]]:
+    """Retelling with a reference is what students are taught to do."""
+    if kind is not Kind.BORROWED:
+        return [(start, end, kind)]
+    cited = [(*span, Kind.CITED) for span in retold.inside(start, end)]
+    return cited + [(*span, kind) for span in retold.outside(start, end)]
 
 
 def _kind_of(source: Source) -> Kind:

@@ -16,6 +16,7 @@ from documents.unread import unread_warnings
 from search.report.credit import AnyReport, credited
 from search.report.edits import placed, standing_edits, with_edit
 from search.report.model import (
+    Borrowing,
     Comparison,
     Edit,
     Findings,
@@ -64,6 +65,13 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
             "earlier recipe. They may have been missed: add their files again."
         )
         warnings.append(Problem("outdated_hashes", message))
+    behind = [e.collection for e in findings if not (options.quick or e.has_paraphrases or e.error)]
+    for name in behind:
+        message = (
+            f'Not all of the collection "{name}" was searched for rewritten and translated text. '
+            "Its index is still being built, is on an older Gont, or was too slow."
+        )
+        warnings.append(Problem("paraphrases_incomplete", message))
     if any(each.same_paper for each in findings):
         warnings.append(SAME_PAPER)
     unread = unread_warnings(subject.unread_pages, subject.unread_parts)
@@ -78,7 +86,8 @@ def join(subject: Subject, findings: Sequence[Findings], options: Options) -> Re
     report = Report(
         **asdict(subject),
         index_version=findings[0].index_version if findings else None,
-        complete=not (failed or capped or outdated or unread),
+        complete=not (failed or capped or outdated or behind or unread),
+        searched_for=(Borrowing.COPIED,) if options.quick else tuple(Borrowing),
         sources=[
             source
             for each in findings
@@ -131,6 +140,7 @@ def from_elsewhere(findings: Sequence[Findings], name: str) -> Findings:
             for source in each.sources
         ],
         capped=any(each.capped for each in findings),
+        has_paraphrases=all(each.has_paraphrases for each in findings),
         outdated=any(each.outdated for each in findings),
         error=next((each.error for each in findings if each.error), None),
     )

@@ -26,6 +26,16 @@ class Closeness(StrEnum):
     VERBATIM = "verbatim"
     EDITED = "edited"
     REWRITTEN = "rewritten"
+    TRANSLATED = "translated"
+
+
+class Borrowing(StrEnum):
+    """The kinds of borrowing that a check can search for, and that a report tells apart."""
+
+    COPIED = "copied"
+    """Verbatim or lightly edited."""
+    REWRITTEN = "rewritten"
+    TRANSLATED = "translated"
 
 
 class PartKind(StrEnum):
@@ -70,6 +80,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     together: bool = False
     """Compare the documents of a batch with each other too."""
     all_or_nothing: bool = False
+    quick: bool = False
+    """Look only for copies and light edits."""
     offsets: Literal["codepoints", "utf16"] = "codepoints"
 
 
@@ -90,6 +102,8 @@ class Match(Struct, gc=False, omit_defaults=True):
     """In a source of several pages: the one whose text the source offsets count in."""
     second_hand: bool = False
     """Another source holds it too, and is older or is the article that this page contains."""
+    languages: tuple[str, str] | None = None
+    """For a translation, the codes of the text's language and of the source's."""
 
 
 class Source(Struct, kw_only=True):
@@ -208,6 +222,8 @@ class Findings(Struct, kw_only=True):
     """The checked paper itself is stored here, and was not taken for a source."""
     error: Problem | None = None
     """Set when the collection failed or was late."""
+    has_paraphrases: bool = False
+    """All its documents were searched for rewritten and translated text."""
 
 
 class BatchFindings(Struct, kw_only=True):
@@ -245,6 +261,11 @@ class Report(Subject, kw_only=True):
     own: float = 0.0
     original: float = 1.0
     """Shares of the text outside `excluded`."""
+    copied: float = 0.0
+    rewritten: float = 0.0
+    translated: float = 0.0
+    """The three parts of `borrowed`."""
+    searched_for: tuple[Borrowing, ...] = (Borrowing.COPIED,)
     sources: list[Source] = []
     blocks: list[Block] = []
     copied_by_later: float = 0.0

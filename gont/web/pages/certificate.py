@@ -24,7 +24,7 @@ from gont.web.pages.typesetting import (
     table,
     typeset,
 )
-from search.report.model import Block, Edit, Kind, Part, Source
+from search.report.model import Block, Borrowing, Edit, Kind, Part, Source
 
 _TINTS = {
     Kind.BORROWED: "#ffd9b3",
@@ -142,6 +142,14 @@ class _Writer:
             "length": words.number(report.length),
             "checksum": report.checksum,
             "searched": ", ".join([*searched, *[self.say("batch")] * report.together]),
+            "searched_for": ", ".join(
+                words.word(kind, "borrowing") for kind in report.searched_for
+            ),
+            "borrowed_as": ", ".join(
+                f"{words.word(kind, 'borrowing')} {words.percent(share)}"
+                for kind in Borrowing
+                if (share := getattr(report, kind))
+            ),
             "missing": ", ".join(report.missing_collections),
             "version": report.index_version,
             "since": report.since,

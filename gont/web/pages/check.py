@@ -97,7 +97,9 @@ def delete(id: Id, service: Serving, key: Caller, _: Posted) -> Response:
 
 def _order(form: Form, scope: Scope) -> CheckOptions:
     names = ("author", "date", "store", "smallest_match", "template", "group", "examiner")
-    named = {name: form[name] or None for name in names} | {"together": bool(form["together"])}
+    named = {name: form[name] or None for name in names} | {
+        name: bool(form[name]) for name in ("together", "quick")
+    }
     # Named by what is not ticked, so that checking again takes in collections that are new.
     offered = [each.collection.name for each in scope.local] + [each.name for each in scope.remote]
     ticked = form.fields.getlist("collections")
@@ -130,7 +132,7 @@ def _unkept(service: Service, key: Key, session: Session, ticket: Ticket, done: 
     document = unpack(done.results[0].document, Document)
     values = report_values(report, document) | {
         "marked": ticket.run(marked_text, report, document, session.language),
-        "besides": all_besides(service.index, key, report),
+        "besides": all_besides(service.index, key, report, document.text),
         "has_pages": False,
     }
     return session.page("report.html", 200, **values)

@@ -78,7 +78,7 @@ def passage(
     if source in map(str, unnamed):
         rights = replace(rights, shows_text=False)
     may_edit = access.is_owner and not report.final_at
-    shown = beside(service.index, rights, report, source, start)
+    shown = beside(service.index, rights, report, kept.document.text, source, start)
     numbers = source_numbers(report)
     return session.page("beside.html", beside=shown, numbers=numbers, may_edit=may_edit)
 

@@ -1,5 +1,6 @@
 """What the report's template is given, whether for a page, a shared link or a file."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from gont.web.pages.marking import flowing_text, source_numbers
 from indexer.contract import Index
 from search.report.edits import standing_edits
 from search.report.model import Block, Edit, Match, Peer, Report, Source, SourceId
+from search.report.parts_of_matches import cut
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,9 @@ class Beside:
     place: Block | Match
     hidden: Hidden | None
     passage: Passage | None
+    sentences: Sequence[tuple[str, str]] = ()
+    """For a translation: each sentence of the text, and what it translates."""
+    languages: tuple[str, str] | None = None
 
 
 def report_values(report: CheckReport, document: Document) -> dict[str, object]:
@@ -62,30 +67,62 @@ def side_by_side(
     ]
 
 
-def beside(index: Index, rights: Rights, report: Report, name: str, start: int) -> Beside:
+def beside(
+    index: Index, rights: Rights, report: Report, text: str, name: str, start: int
+) -> Beside:
     source = source_named(report, name)
     blocks = [b for b in (*report.blocks, *report.later_blocks) if b.source == source.id]
     candidates: list[Block | Match] = [*blocks, *source.matches]
     for place in candidates:
         if place.start == start:
-            return next(_besides(index, rights, source, [place]))
+            return next(_besides(index, rights, text, source, [place]))
     raise GontError("not_found", "The report has changed. Load it again.")
 
 
-def all_besides(index: Index, rights: Rights, report: Report) -> Iterator[Beside]:
+def all_besides(index: Index, rights: Rights, report: Report, text: str) -> Iterator[Beside]:
     """For a report that has no server to ask."""
     places = _places(report)
     for source in report.sources:
-        yield from _besides(index, rights, source, places[source.id])
+        yield from _besides(index, rights, text, source, places[source.id])
 
 
 def _besides(
-    index: Index, rights: Rights, source: Source, places: list[Block | Match]
+    index: Index, rights: Rights, text: str, source: Source, places: list[Block | Match]
 ) -> Iterator[Beside]:
     evidence = evidence_of(index, rights, source, places)
     for at, place in enumerate(places):
         passage = None if evidence.hidden else evidence.passages[at]
-        yield Beside(source, place, evidence.hidden, passage)
+        shown = Beside(source, place, evidence.hidden, passage)
+        yield _by_sentences(shown, passage, text) if passage else shown
+
+
+def _by_sentences(shown: Beside, passage: Passage, text: str) -> Beside:
+    place = shown.place
+    for match in shown.source.matches:
+        if match.languages and match.start <= place.start < match.end:
+            rows: list[tuple[int, int, int, int]] = []
+            for start, end, low, high in _pieces(match, place):
+                # Sentences that come from one place share a row, so that it is shown once.
+                if rows and rows[-1][2] < high and low < rows[-1][3]:
+                    start, _, first, last = rows.pop()
+                    low, high = min(low, first), max(high, last)
+                rows.append((start, end, low, high))
+            offset = place.source_start
+            sentences = [
+                (text[start:end], passage.text[max(low - offset, 0) : high - offset])
+                for start, end, low, high in rows
+            ]
+            return dataclasses.replace(shown, sentences=sentences, languages=match.languages)
+    return shown
+
+
+def _pieces(match: Match, place: Block | Match) -> list[tuple[int, int, int, int]]:
+    parts = cut(match, [(place.start, place.end)])
+    return [
+        piece
+        for part in parts
+        for piece in part.pieces or [(part.start, part.end, part.source_start, part.source_end)]
+    ]
 
 
 def _places(report: Report) -> dict[SourceId, list[Block | Match]]:

@@ -46,7 +46,7 @@ def report_page(
         "has_pages": bool(pictures),
         "pages": pages,
         "pictures": pictures,
-        "besides": all_besides(index, rights, report),
+        "besides": all_besides(index, rights, report, document.text),
     }
     return render(language, "report.html", **values)
 

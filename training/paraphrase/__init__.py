@@ -1,0 +1,1 @@
+"""Makes the lexicon and the scorer that find rewritten and translated text."""
