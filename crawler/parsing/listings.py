@@ -4,6 +4,7 @@ Taking an article for a listing loses it, so an address or a class name is never
 """
 
 import re
+from collections import Counter
 from copy import copy
 from urllib.parse import unquote
 
@@ -65,20 +66,27 @@ def why_listing(
     is_named |= any(_LISTING_TYPES.intersection(types_of(node)) for node in json_ld_nodes(tree))
     if classes & _SURE_BODY_CLASSES or ("archive" in classes and classes & {"category", "tag"}):
         return "Its markup calls it a category or a list of tags."
-    entries = _entries(tree, url)
-    listed = _listed_characters(entries, text)
-    own = len(text) - listed
+    groups = _entries(tree, url)
     # Themes call their front pages articles too, so this counts only when nothing speaks against.
     is_article = declares_article(tree, tags)
     if is_front or is_named:
+        entries = [entry for group in groups for entry in group]
+        own = len(text) - sum(_characters_in(entries, text))
         is_bare = own < OWN_CHARACTERS and (is_front or not (is_article or _has_byline(tree)))
-        if (entries and listed > own) or is_bare:
+        if 2 * own < len(text) or is_bare:
             return "It is a front page." if is_front else _lists(entries)
-    elif (len(entries) > 1 and not is_article and own < min(OWN_CHARACTERS, listed / 3)) or (
-        len(entries) > 2 and own < ENTRY_CHARACTERS * 3
-    ):
-        return _lists(entries)
-    return None
+        return None
+    # A box of links in the middle of an article cuts it into what looks like two entries.
+    alike = (group for group in groups if len(group) > (1 if group[0].tag == "article" else 2))
+    entries = [entry for group in alike for entry in group]
+    *others, largest = sorted([0, *_characters_in(entries, text)])
+    listed = largest + sum(others)
+    own = len(text) - listed
+    # One long box beside short ones is an article with its teasers.
+    if sum(others) < largest / 8 or not listed:
+        return None
+    is_mostly_entries = not is_article and own < min(OWN_CHARACTERS, listed / 3)
+    return _lists(entries) if is_mostly_entries or own < ENTRY_CHARACTERS * 3 else None
 
 
 def declares_article(tree: HtmlElement, tags: Tags) -> bool:
@@ -93,25 +101,29 @@ def _has_byline(tree: HtmlElement) -> bool:
     return len(tree.findall(".//article")) == 1 and tree.find(".//article//time") is not None
 
 
-def _entries(tree: HtmlElement, url: str) -> list[HtmlElement]:
-    """The boxes that each hold a headline which links to another page, and some text."""
+def _entries(tree: HtmlElement, url: str) -> list[list[HtmlElement]]:
+    """The boxes that each hold a headline which links to another page, and some text.
+
+    They come in groups that one template is likely to have made.
+    """
     headlines = [heading for heading in tree.iter(*_HEADINGS) if _leads_away(heading, url)]
-    counts: dict[HtmlElement, int] = {}
-    for headline in headlines[:MOST_HEADLINES]:
-        for box in headline.iterancestors():
-            counts[box] = counts.get(box, 0) + 1
-    entries = []
-    for headline in headlines[:MOST_HEADLINES]:
+    headlines = headlines[:MOST_HEADLINES]
+    counts = Counter(box for headline in headlines for box in headline.iterancestors())
+    groups: dict[tuple[object, ...], list[HtmlElement]] = {}
+    for headline in headlines:
         boxes = list(headline.iterancestors())
         if any(box.tag in _MARGINS for box in boxes):
             continue
         own = [box for box in boxes if counts[box] == 1 and box.tag not in ("body", "html")]
         entry = next((box for box in own if box.tag in ("article", "li")), own[-1] if own else None)
         if entry is None:
-            entries += _following(headline, set(headlines))
-        elif _is_headed_by(entry, headline) and _unlinked(entry) >= ENTRY_CHARACTERS:
-            entries.append(entry)
-    return entries
+            entry = _following(headline)
+        elif not _is_headed_by(entry, headline):
+            continue
+        if _unlinked(entry) >= ENTRY_CHARACTERS:
+            template = headline.tag, headline.get("class"), len(boxes)
+            groups.setdefault(template, []).append(entry)
+    return list(groups.values())
 
 
 def _leads_away(heading: HtmlElement, url: str) -> bool:
@@ -126,39 +138,38 @@ def _leads_away(heading: HtmlElement, url: str) -> bool:
 
 
 def _is_headed_by(entry: HtmlElement, headline: HtmlElement) -> bool:
-    """Not so if a rubric's name links to the rubric, above the article's own heading."""
-    first = next(entry.iter(*_HEADINGS))
-    if entry.tag in ("article", "li"):
-        return first is headline or str(first.tag) > str(headline.tag)
-    return not any(
-        h is not headline and str(h.tag) < str(headline.tag) and _is_after(h, headline)
-        for h in entry.iter(*_HEADINGS)
-    )
+    """Not so if a rubric's name links to the rubric, beside the article's own heading."""
+    headings = list(entry.iter(*_HEADINGS))
+    place = headings.index(headline)
+    # A full text has its own headings, but those follow its first lines.
+    near = headings[: place + 1] if entry.tag in ("article", "li") else headings
+    is_outranked = any(str(heading.tag) < str(headline.tag) for heading in near[place:])
+    following = headline.getnext()
+    return not is_outranked and (following is None or following.tag != "h1")
 
 
-def _is_after(one: HtmlElement, other: HtmlElement) -> bool:
-    return (one.sourceline or 0) >= (other.sourceline or 0)
-
-
-def _following(headline: HtmlElement, headlines: set[HtmlElement]) -> list[HtmlElement]:
+def _following(headline: HtmlElement) -> HtmlElement:
     """For entries that have no box, and simply follow each other. They are copied into one."""
     entry = headline.makeelement("div")
     for sibling in headline.itersiblings():
-        if sibling in headlines or (
-            sibling.tag in _HEADINGS and str(sibling.tag) <= str(headline.tag)
-        ):
+        if any(str(heading.tag) <= str(headline.tag) for heading in sibling.iter(*_HEADINGS)):
             break
         entry.append(copy(sibling))
-    return [entry] if _unlinked(entry) >= ENTRY_CHARACTERS else []
+    return entry
 
 
-def _listed_characters(entries: list[HtmlElement], text: str) -> int:
-    """How much of the main text lies in the entries."""
-    if not entries:
-        return 0
-    held = "".join("".join(entry.text_content() for entry in entries).split())
-    lines = (line for line in text.split("\n") if line)
-    return sum(len(line) + 1 for line in lines if "".join(line[:80].split()) in held)
+def _characters_in(entries: list[HtmlElement], text: str) -> list[int]:
+    """How much of the main text lies in each entry."""
+    held = ["".join(entry.text_content().split()) for entry in entries]
+    sizes, at = [0] * len(entries), 0
+    for line in filter(None, text.split("\n")) if entries else ():
+        letters = "".join(line.split())
+        # The lines come in the entries' order, so the last one's entry is tried first.
+        places = (*range(at, len(held)), *range(at))
+        if (found := next((place for place in places if letters in held[place]), None)) is not None:
+            at = found
+            sizes[at] += len(line) + 1
+    return sizes
 
 
 def _unlinked(box: HtmlElement) -> int:

@@ -33,9 +33,12 @@ _CONTENTS = re.compile(
 _NUMBERED_TITLE = re.compile(
     r"\b(page|chapter|part|стр(аница|\.)?|глава|часть|раздел) ?[\dIVX]+\b|第.{1,4}[章页节]", re.I
 )
+_PART_NAMES = frozenset({"chapter", "part", "section", "глава", "часть", "раздел", "章", "节"})
 _OTHER_POST = re.compile(
-    r"post|article|story|entry|запись|стать|новост|пост|[上下]一篇", re.I
+    r"(next|prev(ious)?|older|newer) (post|article|story|entry)|ая (запись|статья|новость)|[上下]一篇",
+    re.I,
 ).search
+_BOOK_RELATIONS = {"next", "prev", "previous", "up", "home", "start", "index", "search", "contents"}
 _ID_IN_QUERY = re.compile(r"(?:^|&)(?:\w*id|p|page|article|item|doc|title|name)=", re.I).search
 _VIEWS = re.compile(r"(?:amp|print|embed|comment-page-\d+)/?").fullmatch
 
@@ -86,18 +89,22 @@ def work_of(
         return pages
     if not chain:
         return _chapter(url, own, metadata)
-    says_part = any(found and found["what"] for found in neighbours.values())
-    if any(link.url in chain and _OTHER_POST(link.anchor) for link in own) and not says_part:
-        return None
+    # Blogs and journals link their articles in the same way, but those differ in date or author.
+    described = metadata.author, None if metadata.date_is_edit else metadata.date
+    signature = f"#{hash_id(str(described)):x}" if any(described) else ""
+    named = {(found["what"] or "").lower() for found in neighbours.values() if found}
     whole = (*related.get("contents", ()), *(link.url for link in own if _CONTENTS(link.anchor)))
-    if says_part or _NUMBERED_TITLE.search(metadata.title or "") or "up" in related or whole:
-        return Work(_book(url, whole, related), frozenset(chain))
-    # Blogs link their posts in the same way, but those differ in date, author or title.
+    is_book = whole or named & _PART_NAMES or "up" in related
+    if manual := _manual(related):
+        return Work(manual + signature, frozenset(chain))
+    if is_book or _NUMBERED_TITLE.search(metadata.title or ""):
+        return Work(_book(url, whole) + signature, frozenset(chain))
+    if any(link.url in chain and _OTHER_POST(link.anchor) for link in own):
+        return None
     name = _shared_stem(url, chain) or _folder(url)
     if is_post or not related.keys() & {"next", "prev"}:
         headings = [heading.text_content().strip() for heading in tree.iter("h1")]
         return Work(f"{name}#{hash_id(f'{metadata[:3]}{headings}'):x}", frozenset())
-    signature = f"#{hash_id(str(metadata[1:3])):x}" if metadata.author or metadata.date else ""
     return Work(name + signature, frozenset(chain))
 
 
@@ -160,14 +167,17 @@ def _chapter(url: str, own: list[Link], metadata: Metadata) -> Work | None:
     contents = [link.url for link in own if _CONTENTS(link.anchor)]
     found = _NUMBER.search(url, url.index("/", 8))
     is_numbered = found and (found["key"] or found["word"])
-    return Work(_book(url, contents, {}), frozenset()) if contents or is_numbered else None
+    return Work(_book(url, contents), frozenset()) if contents or is_numbered else None
 
 
-def _book(url: str, contents: Sequence[str], related: dict[str, list[str]]) -> str:
-    """The folder of a book, or its table of contents if several books share that folder."""
-    for relation in ("home", "start", "index", "top"):
-        if relation in related and "up" in related:
-            return _folder(related[relation][0])
+def _manual(related: dict[str, list[str]]) -> str | None:
+    """DocBook, Texinfo and Sphinx name the front page or the index, which lie in the top folder."""
+    tops = [url for relation in ("home", "start", "index") for url in related.get(relation, ())]
+    return _folder(tops[0]) if tops and related.keys() & {"up", "search"} else None
+
+
+def _book(url: str, contents: Sequence[str]) -> str:
+    """A book's table of contents, or else its folder."""
     if contents:
         return _stems(contents[0])[-1]
     return _stems(url)[0] if "?" in url else _folder(url)
@@ -191,14 +201,10 @@ def _related(tree: HtmlElement, url: str) -> dict[str, list[str]]:
     for tag in tree.xpath("//link[@rel][@href] | //a[@rel][@href]"):
         for relation in _relations(tag) & _BOOK_RELATIONS:
             target = absolute_url(tag.get("href"), url)
-            if target and site_of(target) == site_of(url) and url_id(target) != url_id(url):
+            is_step = relation in ("next", "prev") and target and url_id(target) == url_id(url)
+            if target and site_of(target) == site_of(url) and not is_step:
                 related.setdefault(relation.replace("previous", "prev"), []).append(tidy(target)[0])
     return related
-
-
-_BOOK_RELATIONS = frozenset(
-    ["next", "prev", "previous", "up", "home", "start", "index", "top", "contents"]
-)
 
 
 def _relations(tag: HtmlElement) -> set[str]:

@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Iterable, Iterator
 from enum import Flag, auto
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
@@ -13,7 +13,7 @@ from documents.dates import date_if_clear
 from documents.metadata import Metadata
 
 _LONGEST_LINE = 300
-_LONGEST_NAME = 80
+_LONGEST_NAME = 120
 _OPENING_LINES = 4
 _MOST_SMALL_WORDS = 6
 _SMALL_WORDS = re.compile(r"(?<!\S)[a-zа-яё]+").findall
@@ -66,10 +66,14 @@ _SAYS_PUBLISHED = re.compile(
     r"|发布(时间|日期|于)|发表于|时间|日期)( on)?\W{0,3}$",
     re.I,
 ).search
-_CAPITAL_WORD = r"[A-ZА-ЯЁ][\w'’-]*\.?"
+_CAPITAL_WORD = r"[A-ZÀ-ÞА-ЯЁ][\w'’-]*+\.?+"
 _NAME = (
     rf"{_CAPITAL_WORD}(?:(?:,? | and | и |(?<=\.)){_CAPITAL_WORD}){{1,11}}|[\u4e00-\u9fff]{{2,4}}"
 )
+_WHOLE_NAME = re.compile(
+    rf"{_CAPITAL_WORD}(?:(?:,? |; | (?:and|и|&|van|von|de|der|da|la) |(?<=\.)){_CAPITAL_WORD}){{0,11}}"
+    r"|[\u4e00-\u9fff]{2,4}(?:[ 、][\u4e00-\u9fff]{2,4})*|[a-zа-яё][a-zа-яё_.-]{2,20}\d*"
+).fullmatch
 _LABEL = (
     r"(?i:(?:(?:written|posted|published|submitted) )?by|authors?|автор(?:ы| статьи| работы)?"
     r"|опубликовал\w?|написал\w?|от)(?: ?: ?| )|作者 ?[:：]? ?"
@@ -82,7 +86,7 @@ _NEXT_LABEL = re.compile(
 ).sub
 _NOBODY = re.compile(
     r"admin\w*|administrator|админ\w*|user|super user|root|webmaster|anonymous|аноним\w*|unknown"
-    r"|guest|гость|author|автор|editor|staff|редакция|пользователь|https?:.*|www\..*|\W*|\S+@\S+",
+    r"|guest|гость|author|автор|editor|staff|редакция|пользователь|.*登录|https?:.*|www\..*|\W*|\S+@\S+",
     re.I,
 ).fullmatch
 
@@ -91,6 +95,11 @@ def person_names(names: Iterable[str]) -> str | None:
     """Joined by semicolons, without those that name nobody, such as "admin"."""
     tidy = (" ".join(name.split()) for name in names)
     return "; ".join(dict.fromkeys(name for name in tidy if not _NOBODY(name))) or None
+
+
+def looks_like_name(text: str) -> bool:
+    """Of people or of a firm, or a nickname. A box called "author" may hold anything."""
+    return len(text) <= _LONGEST_NAME and _WHOLE_NAME(text) is not None
 
 
 def shown_metadata(tree: HtmlElement) -> Metadata:
@@ -169,15 +178,16 @@ def _authors(marked: list[tuple[HtmlElement, _Role]]) -> Iterator[str | None]:
 
 
 def _names_in(element: HtmlElement) -> list[str]:
+    if len(_text(element)) > _LONGEST_LINE:
+        return []
     inner = element.xpath(".//*[@itemprop='name' or contains(@class, 'p-name') or @class='fn']")
     parts = inner or [link for link in element.iter("a") if not _DATE.search(_text(link))]
     texts = [part.get("content") or _text(part) for part in parts or [element]]
-    names = (_NEXT_LABEL("", _LEADING_LABEL("", re.split(r" ?[|·•]", t)[0])) for t in texts)
-    return [
-        name.strip(" ,:;")
-        for name in names
-        if len(name) <= _LONGEST_NAME and len(name.split()) <= 9 and not re.search(r"\d\d", name)
-    ]
+    cut = (_NEXT_LABEL("", _LEADING_LABEL("", re.split(r" ?[|·•]", t)[0])) for t in texts if t)
+    names = [name.strip(" ,:;") for name in cut]
+    # A name may be followed by other links. Many links that are not all names are a menu.
+    leading = list(takewhile(looks_like_name, names))
+    return leading if len(leading) == len(names) or len(names) <= 3 else []
 
 
 def _read_marked(element: HtmlElement, role: _Role) -> Metadata:

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from documents.dates import date_if_clear
 from documents.metadata import Metadata
-from documents.readers.html.bylines import person_names, shown_metadata
+from documents.readers.html.bylines import looks_like_name, person_names, shown_metadata
 
 _RECORD_TITLES = ("citation_title", "bepress_citation_title", "eprints.title")
 _TITLES = (*_RECORD_TITLES, "dc.title", "dcterms.title")
@@ -39,7 +39,8 @@ def page_metadata(tree: HtmlElement) -> Metadata:
         found = found.completed_by(shown_metadata(tree))
     # These often name the site's owner, and the day on which the page was made.
     title = _first(tags, ("og:title",)) or _title(tree)
-    loose = Metadata(title, _names(tags, ("article:author", "author")), _date(tags, ("date",)))
+    named = [name for key in ("article:author", "author") for name in tags.get(key, ())[:20]]
+    loose = Metadata(title, person_names(filter(looks_like_name, named)), _date(tags, ("date",)))
     found = found.completed_by(loose._replace(date=None))
     edited = _date(tags, _EDITS)
     return (
