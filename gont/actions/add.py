@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
-from base.errors import DocumentError
+from base.errors import DocumentError, GontError
 from base.workers import WorkerPool, in_background, run_ahead
 from documents.dates import iso_date
 from documents.model import Document, Failure, UnreadPart, without_claims
@@ -87,6 +88,8 @@ def add_documents(
         documents = (_trusted(d, kind, rights) if isinstance(d, Document) else d for d in documents)
     documents = with_authors(documents, authors)
     if stated := _stated(about or {}):
+        if kind is CollectionKind.SUBMITTED and "author" in stated:
+            documents = _only_one(documents)
         documents = (replace(d, **stated) if isinstance(d, Document) else d for d in documents)
     # A key's request runs in a server, whose own process must stay free for other requests.
     hashed = _hashed_here if rights is OPERATOR else _hashed_in_workers
@@ -112,6 +115,15 @@ def _trusted(document: Document, kind: CollectionKind, rights: Rights) -> Docume
         is_described = document.is_record and rights is OPERATOR
         return document if is_described else replace(without_claims(document), title=None)
     return document if document.is_record or rights is OPERATOR else without_claims(document)
+
+
+def _only_one(documents: Iterable[Document | Failure]) -> list[Document | Failure]:
+    """With one author for a whole class, every copy would be its author's own."""
+    first = list(islice(documents, 2))
+    if first[1:]:
+        message = "One `author` is not applied to several papers. Name each file's in `authors`."
+        raise GontError("bad_request", message)
+    return first
 
 
 def _stated(about: Mapping[str, str | None]) -> dict[str, Any]:

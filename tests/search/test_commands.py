@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.search import texts
+from tests.search.forms import filled_form
 from tests.search.texts import prose
 
 
@@ -45,6 +46,26 @@ def test_workers_give_the_same_reports_in_order(library, gont, tmp_path):
     assert reports.pop(70)["error"]["code"] == "too_short"
     del essays[70]
     assert [r["borrowed"] for r in reports] == [library.check(e["text"]).borrowed for e in essays]
+
+
+def test_a_class_is_compared_with_its_template_and_authors(library, gont, tmp_path):
+    (folder := tmp_path / "class").mkdir()
+    for name, seeds in {"a": (1, 2, 3), "b": (4, 2, 5), "c": (6, 7, 8)}.items():
+        (folder / f"{name}.txt").write_text(filled_form(name, map(prose, seeds)))
+    (form := tmp_path / "form.txt").write_text(filled_form("", [""] * 3))
+    (authors := tmp_path / "authors.csv").write_text("Файл;Автор\nb.txt;Петров", "cp1251")
+    files = ("--csv", tmp_path / "pairs.csv", "--html", tmp_path / "r.html")
+    options = ("--together", "--template", form, "--authors", authors, *files)
+    a, b, c = gont.json("check", folder, *options)
+    assert [[peer["author"] for peer in each["peers"]] for each in (a, b, c)] == [
+        ["Петров"],
+        [None],
+        [],
+    ]
+    assert a["peers"][0]["share"] == pytest.approx(1 / 3, abs=0.05)
+    assert len((tmp_path / "pairs.csv").read_text().splitlines()) == 2
+    assert (tmp_path / "r-pairs.html").read_text().count(prose(2)) == 2
+    assert library.index.status().documents == 0
 
 
 def test_pairs_are_compared_in_order_and_a_bad_one_costs_only_itself(gont, essay, tmp_path):

@@ -86,6 +86,13 @@ def test_files_of_one_name_each_have_their_author_and_no_hidden_title(client, sh
     assert refusal(one_short) == (422, "bad_request")
 
 
+def test_one_author_is_refused_for_an_added_class(client, shelf):
+    upload = {"file": ("class.zip", files.zipped(CLASS))}
+    answer = client.post("/v1/documents", files=upload, data={"collection": shelf, "author": "A"})
+    assert refusal(answer) == (422, "bad_request")
+    assert ok(client.get("/v1/collections"))[0]["documents"] == 0
+
+
 def test_a_template_file_is_left_out_and_not_cited(client, shelf):
     check(client, paper(1), store=shelf, name="classmate")
     assert check(client, paper(2))["borrowed"] > 0.15

@@ -14,6 +14,7 @@ from gont.web.pages.report_view import listed_edits
 from gont.web.pages.typesetting import (
     CELL,
     FIGURE,
+    GREY,
     HEADING,
     LABEL,
     NOTE,
@@ -33,7 +34,7 @@ _TINTS = {
     Kind.LATER: "#e8dcf5",
 }
 _LEFT_OUT = '<font color="#8a929e">{}</font>'
-_IN_CERTIFICATE = 15
+_IN_CERTIFICATE = 10
 """Sources. The full report lists all."""
 _LONGEST_CELL = 600
 _PARAGRAPHS = re.compile(r"\S(?:[^\n]{0,1500}(?=\s|\Z)|[^\n]{0,1500})").finditer
@@ -191,18 +192,13 @@ class _Writer:
 
     def _described(self, source: Source) -> list[Any]:
         about = [source.author, source.date and self._words.date(source.date), source.collection]
-        about += [
-            (source.later and self.say("later")) or None,
-            (source.off and self.say("off")) or None,
-        ]
+        about += [self.say(state) for state in ("later", "off") if getattr(source, state)]
+        name = plain((source.title or readable_url(source.name))[:_LONGEST_CELL])
+        rest = plain(" · ".join(filter(None, about))[:_LONGEST_CELL])
+        urls = (url for url in source.urls[:2] if source.title or url != source.name)
         return [
-            _cell(source.title or readable_url(source.name)),
-            *(
-                _cell(readable_url(url), LABEL)
-                for url in source.urls[:2]
-                if source.title or url != source.name
-            ),
-            _cell(" · ".join(filter(None, about)), LABEL),
+            paragraph(f'{name} <font color="{GREY}">· {rest}</font>', CELL),
+            *(_cell(readable_url(url), LABEL) for url in urls),
         ]
 
     def _edit(self, edit: Edit) -> str:

@@ -22,7 +22,7 @@ _MARGIN = 18 * mm
 _WIDTH = A4[0] - 2 * _MARGIN - 12
 _HAN = re.compile("[\u2e80-\u9fff\uff00-\uffef]+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_GREY = "#5c6675"
+GREY = "#5c6675"
 
 
 def _style(size: float, font: str = _FONT, **more: Any) -> ParagraphStyle:
@@ -34,8 +34,8 @@ HEADING = _style(11, _BOLD, spaceBefore=12, spaceAfter=4, keepWithNext=1)
 BODY = _style(9.5, spaceAfter=4)
 CELL = _style(8.5)
 FIGURE = _style(8.5, alignment=2)
-LABEL = _style(8.5, textColor=_GREY)
-NOTE = _style(8, textColor=_GREY, spaceBefore=4)
+LABEL = _style(8.5, textColor=GREY)
+NOTE = _style(8, textColor=GREY, spaceBefore=4)
 SHARE = _style(17, _BOLD)
 
 
@@ -56,17 +56,19 @@ def table(rows: Sequence[Sequence[Any]], widths: Sequence[float], has_head: bool
     """`widths` are shares of the page's."""
     looks = [
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("TOPPADDING", (0, 0), (-1, -1), 1.5),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 2.5),
         ("LEFTPADDING", (0, 0), (0, -1), 0),
         ("LINEBELOW", (0, 0), (-1, -1), 0.4, "#cfd4db"),
     ]
     columns = [_WIDTH * width for width in widths]
-    return Table(rows, columns, style=looks, repeatRows=int(has_head), splitInRow=0)
+    return Table(rows, columns, style=looks, repeatRows=int(has_head))
 
 
 def typeset(story: list[Any], title: str, footer: str) -> bytes:
     def foot(canvas: Any, document: Any) -> None:
         canvas.setFont(_FONT, 7.5)
-        canvas.setFillColor(_GREY)
+        canvas.setFillColor(GREY)
         canvas.drawString(_MARGIN + 6, 10 * mm, footer)
         canvas.drawRightString(A4[0] - _MARGIN - 6, 10 * mm, str(document.page))
 
