@@ -12,7 +12,7 @@ from gont.web import openapi, probes
 from gont.web.api import checks, documents, events, index_calls, reports, topics
 from gont.web.middleware import CommonMiddleware, is_api
 from gont.web.pages import check, curator, operations, report, sign_in, verify
-from gont.web.pages.session import Session
+from gont.web.pages.session import Session, page_above
 from gont.web.problems import problem_response
 
 API = (checks.router, reports.router, documents.router, index_calls.router, topics.router)
@@ -54,6 +54,9 @@ def build_app(service: Service) -> FastAPI:
 
 
 def _explain(request: Request, error: Exception) -> Response:
+    is_for_posts = isinstance(error, HTTPException) and error.status_code == 405
+    if is_for_posts and request.method == "GET" and not is_api(request):
+        return page_above(request)
     if not is_api(request) and "text/html" in request.headers.get("accept", ""):
         return Session(request).refusal(error)
     return problem_response(error)

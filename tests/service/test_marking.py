@@ -15,7 +15,7 @@ from documents.model import Document, Flag
 from gont.service.evidence import Hidden
 from gont.service.model import Status
 from gont.web.pages.charts import growth
-from gont.web.pages.i18n import preferred_language, translations_for
+from gont.web.pages.i18n import preferred_language, readable_url, translations_for
 from gont.web.pages.marking import marked_text
 from gont.web.pages.rendering import environment
 from gont.web.pages.report_view import report_values
@@ -103,6 +103,21 @@ def test_numbers_and_dates_are_written_as_the_reader_would():
         "1\xa0234\xa0567",
         "31.03.2024",
     )
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("http://xn--e1afmkfd.xn--p1ai/%D0%97%20a%2F?q=%d0%b7", "http://пример.рф/З%20a%2F?q=з"),
+        ("See xn--e1afmkfd.xn--p1ai:81.", "See пример.рф:81."),
+        ("http://a.ru/%C7%E0%EA", None),
+        ("http://a.ru/%E2%80%AEfdp", None),
+        ("xn--pple-43d.com", None),
+        ("xn--a.ru", None),
+    ],
+)
+def test_addresses_are_shown_as_letters_where_that_is_safe(address, shown):
+    assert readable_url(address) == (shown or address)
 
 
 def test_growth_starts_from_what_came_before_the_chart():

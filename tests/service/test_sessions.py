@@ -56,7 +56,7 @@ def test_every_form_refuses_a_post_from_another_site(signed_in):
         for elsewhere in ({"Origin": "http://127.0.0.2"}, {"Sec-Fetch-Site": "same-site"}):
             answer = signed_in.post(path, data={"token": token}, headers=elsewhere)
             assert refusal(answer) == (403, "cross_site"), path
-        if path != "/sign-in":
+        if path not in ("/sign-in", "/sign-out"):
             assert refusal(signed_in.post(path, data={"token": "я"})) == (403, "cross_site"), path
     assert refusal(signed_in.get("/v1/checks")) == (401, "unauthorized")
 
@@ -65,3 +65,44 @@ def test_every_form_refuses_a_post_from_another_site(signed_in):
 def test_signing_in_leads_only_to_our_own_pages(server, back):
     answer = server.client().post("/sign-in", data={"key": server.key_to("main"), "back": back})
     assert answer.headers["location"] == "/"
+
+
+def test_no_page_lives_at_an_address_that_only_takes_posts(signed_in):
+    for path in page_routes("POST"):
+        assert signed_in.get(path, follow_redirects=True).status_code != 405, path
+
+
+def test_signing_in_ends_the_former_token_and_an_old_tab_can_sign_out(open_page, server):
+    key = server.key_to("main")
+    old_tab = open_page(key)
+
+    def cookie():
+        return {"Cookie": f"gont_session={old_tab.context.cookies()[0]['value']}"}
+
+    first, tab = cookie(), old_tab.context.new_page()
+    tab.goto("/sign-in")
+    tab.fill("[name=key]", key)
+    tab.press("[name=key]", "Enter")
+    tab.wait_for_selector(".top nav")
+    second = cookie()
+    assert [server.client().get("/", headers=h).status_code for h in (first, second)] == [401, 200]
+    old_tab.get_by_role("button", name="Sign out").click()
+    expect(old_tab.locator("h1")).to_have_text("Sign in")
+    assert server.client().get("/", headers=second).status_code == 401
+
+
+def test_a_form_outlives_its_error_and_its_session(open_page, server):
+    key = server.key_to("main", role="curate")
+    page = open_page(key, "/topics")
+    page.get_by_label("Name").fill(" ")
+    page.get_by_label("Seeds").fill("http://127.0.0.2:1/")
+    page.get_by_role("button", name="Create the topic").click()
+    expect(page.locator("[name=name]")).to_have_attribute("aria-invalid", "true")
+    expect(page.locator("[name=name] + [role=alert]")).to_be_visible()
+    page.context.clear_cookies()
+    page.get_by_label("Name").fill("outlived")
+    page.get_by_role("button", name="Create the topic").click()
+    expect(page.get_by_role("dialog")).to_contain_text("session has ended")
+    page.fill("[name=key]", key)
+    page.press("[name=key]", "Enter")
+    expect(page.locator("main h1")).to_have_text("outlived")

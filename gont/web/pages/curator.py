@@ -42,7 +42,8 @@ def add_topic(service: Serving, session: InSession, form: Posted) -> Response:
         seeds.add_seeds(service.settings, form["name"], form["urls"].split(), bool(form["catalog"]))
     except GontError as error:
         topics = list_topics(service.settings)
-        return session.refusal(error, "topics.html", topics=topics, form=form)
+        field = "name" if error.code == "bad_topic" else "urls"
+        return session.refusal(error, "topics.html", topics=topics, form=form, field=field)
     return go_to(_address(form["name"]))
 
 

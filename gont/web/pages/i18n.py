@@ -1,13 +1,16 @@
 """Words, numbers, dates and addresses in the reader's language."""
 
 import functools
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-
-from yarl import URL
+from urllib.parse import unquote
 
 LANGUAGES = {"en": "English", "ru": "Русский"}
+
+_PUNYCODE = re.compile(r"(?<![\w-])xn--[a-z0-9-]+", re.I)
+_ESCAPED_LETTERS = re.compile(r"(?:%[89a-f][0-9a-f])+", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +53,12 @@ class Translations:
 
 @functools.cache
 def translations_for(language: str) -> Translations:
-    file = Path(__file__).with_name("words") / f"{language}.toml"
-    return Translations(language, tomllib.loads(file.read_text("utf-8")))
+    """From `ru.toml`, say, and from files such as `ru.staff.toml` that add to its tables."""
+    tables: dict[str, dict[str, str]] = {}
+    for file in sorted(Path(__file__).with_name("words").glob(f"{language}.*toml")):
+        for name, words in tomllib.loads(file.read_text("utf-8")).items():
+            tables.setdefault(name, {}).update(words)
+    return Translations(language, tables)
 
 
 def preferred_language(accepted: str) -> str:
@@ -60,9 +67,21 @@ def preferred_language(accepted: str) -> str:
     return next((each for each in asked if each in LANGUAGES), "en")
 
 
-def readable_url(url: str) -> str:
-    """As a browser's address bar shows it. What is no web address stays as it is."""
+def readable_url(text: str) -> str:
+    """Shows the escaped letters of a URL, of a host's name, or of those within a sentence."""
+    return _ESCAPED_LETTERS.sub(_letters, _PUNYCODE.sub(_label, text))
+
+
+def _letters(escaped: re.Match[str]) -> str:
+    letters = unquote(escaped[0])
+    return letters if letters.isprintable() and "\ufffd" not in letters else escaped[0]
+
+
+def _label(encoded: re.Match[str]) -> str:
+    """A name that mixes Latin and Cyrillic letters may pose as another, so it stays encoded."""
     try:
-        return URL(url).human_repr() if url.lower().startswith(("http://", "https://")) else url
-    except ValueError:
-        return url
+        label = encoded[0][4:].encode().decode("punycode")
+    except UnicodeError:
+        return encoded[0]
+    is_mixed = re.search("[a-z]", label, re.I) and re.search("[\u0400-\u04ff]", label)
+    return label if label.isprintable() and not (is_mixed or label.isascii()) else encoded[0]

@@ -21,7 +21,10 @@ def render(language: str, template: str, /, **values: object) -> str:
 
 @functools.cache
 def asset(name: str) -> str:
-    return (_HERE / "static" / name).read_text("utf-8")
+    """The named file, and after it the others of its kind."""
+    first = _HERE / "static" / name
+    others = sorted(set(first.parent.glob(f"*{first.suffix}")) - {first})
+    return "".join(each.read_text("utf-8") for each in (first, *others))
 
 
 @functools.cache

@@ -53,9 +53,15 @@ class Session:
     def address(self) -> str:
         """Where to come back to: this page or, after a post, the one that had the form."""
         request = self.request
-        is_post = request.method == "POST"
-        url = urlsplit(request.headers.get("referer", "") if is_post else str(request.url))
+        if self.is_post:
+            url = urlsplit(getattr(request.state, "page", "") or request.headers.get("referer", ""))
+        else:
+            url = urlsplit(str(request.url))
         return local_address(url.path + f"?{url.query}" * bool(url.query))
+
+    @property
+    def is_post(self) -> bool:
+        return self.request.method == "POST"
 
     def in_language(self, language: str) -> str:
         return str(URL(self.address).include_query_params(lang=language))
@@ -67,9 +73,12 @@ class Session:
         return response
 
     def refusal(self, error: Exception, template: str = "problem.html", **values: Any) -> Response:
+        """With `field=NAME`, the message stands where the template has `parts.error(NAME)`."""
         problem, headers = problem_of(error)
         if problem.status == 401:
-            template, values = "sign_in.html", {"back": self.address} | values
+            has_ended = SESSION_COOKIE in self.request.cookies or self.is_post
+            values = {"back": self.address, "has_ended": has_ended} | values
+            template = "sign_in.html"
         response = self.page(template, problem.status, problem=problem, **values)
         response.headers.update(headers)
         return response
@@ -84,6 +93,9 @@ class Form:
         return self.fields.get(name, "").strip()
 
 
+NO_FORM = Form(ImmutableMultiDict(), [])
+
+
 def local_address(address: str) -> str:
     """The address if it is on this server, else the first page."""
     is_local = address.startswith("/") and address[1:2] not in ("/", "\\") and address.isprintable()
@@ -92,6 +104,14 @@ def local_address(address: str) -> str:
 
 def go_to(address: str) -> Response:
     return RedirectResponse(address, 303)
+
+
+def page_above(request: Request) -> Response:
+    """For a browser that opens an address which only takes posts: the page that has the form."""
+    url = request.url
+    return go_to(
+        local_address(url.path.rpartition("/")[0] or "/") + f"?{url.query}" * bool(url.query)
+    )
 
 
 def require_same_site(request: Request) -> None:
@@ -125,6 +145,7 @@ async def _signed_in(request: Request, service: Serving) -> None:
 
 
 def _vouched(request: Request, form: Form) -> Form:
+    request.state.page = form["page"]
     is_ours = hmac.compare_digest(form["token"].encode(), Session(request).token.encode())
     if not (is_ours or "authorization" in request.headers):
         raise _cross_site()

@@ -13,10 +13,10 @@ from gont.web.pages.rendering import MEDIA_TYPES, asset
 from gont.web.pages.session import (
     SESSION_COOKIE,
     InSession,
-    Posted,
     fields_posted,
     go_to,
     local_address,
+    require_same_site,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -39,12 +39,13 @@ def sign_in_page(session: InSession) -> Response:
 @router.post("/sign-in")
 async def sign_in(request: Request, service: Serving, session: InSession) -> Response:
     fields = await fields_posted(request)
-    back = local_address(fields.get("back", "/"))
+    back = request.state.page = local_address(fields.get("back", "/"))
     key = await run_in_threadpool(authenticate, service.engine, fields.get("key", "").strip())
     if key is None:
         return session.refusal(GontError("unauthorized", "Wrong key."), back=back, is_wrong=True)
     seconds = service.settings.service.session_hours * 3600
     token = await run_in_threadpool(issue_token, service.engine, key, time.time() + seconds)
+    await run_in_threadpool(end_session, service.engine, request.cookies.get(SESSION_COOKIE, ""))
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response = go_to(back)
@@ -53,7 +54,9 @@ async def sign_in(request: Request, service: Serving, session: InSession) -> Res
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, service: Serving, _: Posted) -> Response:
+def sign_out(request: Request, service: Serving) -> Response:
+    # No token is asked for, since a tab that was opened before the last sign-in has an old one.
+    require_same_site(request)
     end_session(service.engine, request.cookies.get(SESSION_COOKIE, ""))
     response = go_to("/sign-in")
     response.delete_cookie(SESSION_COOKIE)

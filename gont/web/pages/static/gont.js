@@ -1,146 +1,181 @@
 "use strict";
-(() => {
-  const byId = (id) => document.getElementById(id);
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const on = (type, selector, handle) =>
-    document.addEventListener(type, (event) => {
-      const element = event.target.closest?.(selector);
-      if (element) handle(element, event);
-    });
-  const asHtml = { Accept: "text/html" };
-
-  // Forms
-
-  on("click", "[data-confirm]", (button, event) => {
-    if (!confirm(button.dataset.confirm)) event.preventDefault();
+// What every page needs. The other scripts follow this one, and use its functions.
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
   });
-  on("click", "[data-print]", () => print());
-  on("focusin", "[data-select]", (input) => input.select());
-  on("submit", "form", (form, event) => {
-    const button = event.submitter;
-    if (!button?.dataset.busy) return;
-    const label = button.textContent;
-    Object.assign(button, { textContent: button.dataset.busy, disabled: true });
-    const restore = () => Object.assign(button, { textContent: label, disabled: false });
-    addEventListener("pageshow", restore, { once: true });
-  });
-  on("change", ".drop input", (input) => {
-    const label = input.parentElement.querySelector("[data-chosen]");
-    label.dataset.chosen ||= label.textContent;
-    label.textContent = [...input.files].map((file) => file.name).join(", ") || label.dataset.chosen;
-  });
-  on("dragover", "#check", (form, event) => {
-    if (event.dataTransfer.types.includes("Files")) event.preventDefault();
-  });
-  on("drop", "#check", (form, event) => {
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    form.elements.file.files = event.dataTransfer.files;
-    form.elements.file.dispatchEvent(new Event("change", { bubbles: true }));
-  });
+const asHtml = { Accept: "text/html" };
 
-  addEventListener("load", () => {
-    for (const each of all(".panned")) each.scrollLeft = (each.scrollWidth - each.clientWidth) / 2;
-  });
+// Forms
 
-  // The report
+on("click", "[data-confirm]", (button, event) => {
+  if (!confirm(button.dataset.confirm)) event.preventDefault();
+});
+on("click", "[data-print]", () => print());
+on("focusin", "[data-select]", (input) => input.select());
+on("submit", "form", (form, event) => {
+  const button = event.submitter;
+  if (!button?.dataset.busy || "inPlace" in form.dataset) return;
+  const label = button.textContent;
+  Object.assign(button, { textContent: button.dataset.busy, disabled: true });
+  const restore = () => Object.assign(button, { textContent: label, disabled: false });
+  addEventListener("pageshow", restore, { once: true });
+});
+on("change", ".drop input", (input) => {
+  const label = input.parentElement.querySelector("[data-chosen]");
+  label.dataset.chosen ||= label.textContent;
+  label.textContent = [...input.files].map((file) => file.name).join(", ") || label.dataset.chosen;
+});
+on("dragover", "#check", (form, event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+});
+on("drop", "#check", (form, event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  form.elements.file.files = event.dataTransfer.files;
+  form.elements.file.dispatchEvent(new Event("change", { bubbles: true }));
+});
 
-  let current = null;
-  const samePlace = (one, other) =>
-    one.dataset.start === other?.start && one.dataset.source === other?.source;
-  const passages = () => all(".view:not([hidden]) [data-number]");
+addEventListener("load", () => {
+  for (const each of all(".panned")) each.scrollLeft = (each.scrollWidth - each.clientWidth) / 2;
+});
 
-  function reveal(element) {
-    // Twice: sheets get their true height only once they come into sight.
-    element.scrollIntoView();
-    requestAnimationFrame(() => requestAnimationFrame(() => element.scrollIntoView()));
+addEventListener("DOMContentLoaded", () => {
+  // A page that answers a post takes the address of its form's page, which can be loaded again.
+  if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
+  pointAtErrors(document);
+  keepLive();
+});
+
+function pointAtErrors(root) {
+  for (const error of root.querySelectorAll("[data-field]")) {
+    const named = error.closest("form")?.querySelector(`[name="${error.dataset.field}"]`);
+    error.closest("details")?.setAttribute("open", "");
+    named?.setAttribute("aria-invalid", "true");
+    named?.focus();
   }
+}
 
-  function select(place) {
-    current = place;
-    for (const each of all(".view .current")) each.classList.remove("current");
-    byId("beside").hidden = !place;
-    const pieces = place ? all(`.view:not([hidden]) [data-start="${place.start}"]`) : [];
-    const chosen = pieces.filter((each) => samePlace(each, place));
-    for (const each of chosen) each.classList.add("current");
-    return chosen[0];
+// Requests from a script
+
+/** The answer, with its HTML as `.page`; null if there is none. */
+async function load(address, options = {}) {
+  try {
+    const answer = await fetch(address, { headers: asHtml, ...options });
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    return Object.assign(answer, { page });
+  } catch {
+    return null;
   }
+}
 
-  async function show({ source, start }, scroll) {
-    const place = { source, start };
-    const first = select(place);
-    // On a phone the source is shown over the lower half of the screen.
-    const isCovered = getComputedStyle(byId("beside")).position === "fixed";
-    if (first && (scroll || isCovered)) reveal(first);
-    const embedded = byId(`beside-${source}-${start}`);
-    if (embedded) return byId("passage").replaceChildren(embedded.content.cloneNode(true));
-    byId("passage").replaceChildren();
-    const address = `${byId("report").dataset.home}/passage?${new URLSearchParams(place)}`;
-    const answer = await fetch(address, { headers: asHtml }).catch(() => null);
-    const html = answer?.ok && (await answer.text());
-    if (current !== place) return;
-    if (html) byId("passage").innerHTML = html;
-    else byId("passage").textContent = byId("report").dataset.failed;
+/** As `load`. If the session has ended, it asks for the key over the page, and tries again. */
+async function request(address, options = {}) {
+  let answer = await load(address, options);
+  const isStale = () => answer?.page.querySelector("[data-code=cross_site]");
+  if (answer?.status === 401 && (await signInAgain(answer.page))) answer = await load(address, options);
+  // Each sign-in, in any tab, gives forms a new token.
+  const token = isStale() && answer.page.querySelector("[name=token]")?.value;
+  if (!token) return answer;
+  for (const each of all("[name=token]")) each.value = token;
+  options.body.set("token", token);
+  return load(address, options);
+}
+
+function signInAgain(page) {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  const offer = (from) => {
+    dialog.replaceChildren(from.getElementById("sign-in"));
+    dialog.querySelector("[name=back]").value = "/sign-in";
+    dialog.querySelector("[name=key]").focus();
+  };
+  offer(page);
+  dialog.showModal();
+  dialog.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const body = new URLSearchParams(new FormData(event.target));
+    const answer = await load("/sign-in", { method: "POST", body });
+    if (answer?.ok) dialog.close("signed in");
+    else if (answer?.status === 401) offer(answer.page);
+  });
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(Boolean(dialog.returnValue));
+    }),
+  );
+}
+
+// A form that is sent in place keeps its text and files after an error, and the page its scroll.
+
+let sending = Promise.resolve();
+on("submit", "form[data-in-place]", (form, event) => {
+  event.preventDefault();
+  const button = event.submitter;
+  if (button?.ariaBusy) return;
+  const fields = new FormData(form, button);
+  const body = form.enctype.startsWith("multipart") ? fields : new URLSearchParams(fields);
+  const label = button?.textContent;
+  if (button) Object.assign(button, { textContent: button.dataset.busy ?? label, ariaBusy: "true" });
+  sending = sending.then(async () => {
+    const answer = await request(form.getAttribute("action"), { method: "POST", body });
+    if (button) Object.assign(button, { textContent: label, ariaBusy: null });
+    if (!answer?.ok) showError(byId(form.getAttribute("id")) ?? form, answer?.page);
+    else if (answer.redirected && new URL(answer.url).pathname !== location.pathname) location.assign(answer.url);
+    else showAnswer(form, button, answer);
+  });
+});
+
+function showError(form, page) {
+  for (const old of all("[data-code]")) old.remove();
+  for (const old of all("[aria-invalid]")) old.removeAttribute("aria-invalid");
+  const error = page?.querySelector("[data-code]") ?? byId("no-answer").content.firstElementChild.cloneNode(true);
+  const field = form.querySelector(`[name="${error.dataset.field}"]`);
+  field ? field.after(error) : form.prepend(error);
+  pointAtErrors(form);
+  error.scrollIntoView({ block: "nearest" });
+}
+
+function showAnswer(form, button, answer) {
+  const focused = document.activeElement.id || button?.id;
+  const top = scrollY;
+  // What is half typed in the page's other forms stays.
+  for (const other of all("main form[id]").filter((each) => each !== form && each.dataset.typed)) {
+    answer.page.getElementById(other.getAttribute("id"))?.replaceWith(other);
   }
+  document.querySelector("main").replaceWith(answer.page.querySelector("main"));
+  document.title = answer.page.title;
+  if (answer.redirected) history.replaceState(null, "", answer.url);
+  scrollTo(scrollX, top);
+  byId(focused)?.focus({ preventScroll: true });
+  document.querySelector("main [role=status]:not([data-live])")?.scrollIntoView({ block: "nearest" });
+}
+on("input", "form", (form) => (form.dataset.typed = "true"));
 
-  on("click", "[data-source]", (element) => {
-    const isInText = element.closest(".view");
-    if (!isInText || getSelection().isCollapsed) show(element.dataset, !isInText);
-  });
-  on("keydown", ".view [data-number]", (element, event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    show(element.dataset, false);
-  });
-  on("click", "[data-step]", (button) => {
-    const found = passages().filter((each, at, list) => !samePlace(each, list[at - 1]?.dataset));
-    const at = found.findIndex((each) => samePlace(each, current)) + Number(button.dataset.step);
-    if (found.length) show(found.at(at % found.length).dataset, true);
-  });
-  on("click", "[data-close]", () => select(null));
-  on("keydown", "body", (body, event) => event.key === "Escape" && current && select(null));
-  on("click", "[data-find]", (button) => {
-    const found = all(`#text:not([hidden]) [data-flag="${button.dataset.find}"], #pages:not([hidden]) .flag`);
-    button.dataset.next = Number(button.dataset.next ?? -1) + 1;
-    if (found.length) reveal(found[button.dataset.next % found.length]);
-  });
-  on("click", "[data-view]", (tab, event) => {
-    if (!byId(tab.dataset.view)) return;
-    event.preventDefault();
-    for (const each of all("[data-view]")) {
-      each.ariaCurrent = each === tab ? "page" : null;
-      const view = byId(each.dataset.view);
-      if (view) view.hidden = each !== tab;
-    }
-  });
+// A part with `data-live` and an id is loaded again each second, from that address or the page's.
+// When it is live no longer, the parts with `data-renewed` are loaded again too.
 
-  // An edit renews the report in place, so that the reader stays where they were.
-  let editing = Promise.resolve();
-  on("submit", "#edits", (form, event) => {
-    event.preventDefault();
-    const body = new URLSearchParams(new FormData(form, event.submitter));
-    editing = editing.then(() => renew(form.action, body, event.submitter.id));
-  });
-
-  async function renew(address, body, focused) {
-    byId("report").ariaBusy = "true";
-    const answer = await fetch(address, { method: "POST", body, headers: asHtml }).catch(() => null);
-    const page = new DOMParser().parseFromString(answer ? await answer.text() : "", "text/html");
-    byId("report").ariaBusy = null;
-    if (!page.getElementById("report")) {
-      return alert(page.querySelector("[role=alert]")?.textContent ?? byId("report").dataset.failed);
-    }
-    select(null);
-    const scrolled = document.querySelector("aside").scrollTop;
-    for (const part of [".summary", "aside"]) {
-      document.querySelector(part).replaceWith(page.querySelector(part));
-    }
-    // Sheets and pictures stay, with the heights that the browser has found for them.
-    const fresh = page.querySelectorAll(".sheet, .page svg");
-    all(".sheet, .page svg").forEach((old, at) => {
-      if (!old.isEqualNode(fresh[at])) old.replaceChildren(...fresh[at].childNodes);
-    });
-    document.querySelector("aside").scrollTop = scrolled;
-    if (focused) byId(focused)?.focus({ preventScroll: true });
+function replaceParts(parts, page) {
+  const focused = document.activeElement.id;
+  for (const part of parts) {
+    const fresh = page.getElementById(part.id);
+    if (fresh && !fresh.isEqualNode(part)) part.replaceWith(fresh);
   }
-})();
+  if (document.activeElement.id !== focused) byId(focused)?.focus({ preventScroll: true });
+}
+
+async function keepLive() {
+  for (const address of new Set(all("[data-live]").map((part) => part.dataset.live))) {
+    const parts = all("[data-live]").filter((part) => part.dataset.live === address);
+    const answer = !document.hidden && (await load(address || location.href));
+    if (!answer?.ok || document.querySelector("main button:is(:active, [aria-busy])")) continue;
+    const isOver = !answer.page.querySelector("[data-live]");
+    replaceParts(parts, answer.page);
+    const whole = isOver && (await load(location.href));
+    if (whole?.ok) replaceParts(all("[data-renewed]"), whole.page);
+  }
+  setTimeout(keepLive, 1000);
+}
