@@ -1,14 +1,9 @@
 """Worker processes that can be killed at a deadline, so a hang or a crash costs one job."""
 
 import contextlib
-import gc
-import multiprocessing
 import os
 import signal
-import subprocess
-import sys
 import threading
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +12,7 @@ from queue import Empty, LifoQueue, Queue
 from typing import Any, Self, TypeVar
 
 from base.errors import DocumentError
+from base.forking import ForkServer
 
 _IDLE_SECONDS = 0.1
 
@@ -29,12 +25,17 @@ class WorkerPool:
 
     Any thread may call. A job raises what its function raised, or a `DocumentError` with the code
     `timeout` or `crashed`. Workers end with their parent, however it ends.
+
+    `warm_up` starts at once in another process, and every worker is forked from that one.
     """
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, warm_up: Callable[[], object] | None = None) -> None:
         self.size = size
+        self._server = ForkServer(warm_up)
+        if warm_up:
+            self._server.start()
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="worker")
-        self._workers = [_Worker() for _ in range(size)]
+        self._workers = [_Worker(self._server) for _ in range(size)]
         self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
@@ -51,11 +52,13 @@ class WorkerPool:
     def close(self) -> None:
         """Drop the queued jobs and kill the running ones."""
         self._threads.shutdown(wait=False, cancel_futures=True)
+        self._server.refuse_more()
         for worker in self._workers:
             worker.retire()
         self._threads.shutdown()
         for worker in self._workers:
             worker.reap()
+        self._server.close()
 
     def __enter__(self) -> Self:
         return self
@@ -110,8 +113,10 @@ def in_background(items: Iterable[Item], count: int, idle: Item) -> Iterator[Ite
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, server: ForkServer) -> None:
+        self._server = server
+        self._pid: int | None = None
+        self._pipe: Connection
         self._lock = threading.Lock()
         self._retired = False
 
@@ -140,69 +145,33 @@ class _Worker:
         return result
 
     def interrupt(self) -> None:
-        with self._lock:
-            if self._process is not None:
-                self._process.terminate()
+        self._signal(signal.SIGTERM)
 
     def retire(self) -> None:
-        with self._lock:
-            self._retired = True
-            self._kill()
+        self._retired = True
+        self._signal(signal.SIGKILL)
 
     def reap(self) -> None:
+        self._signal(signal.SIGKILL)
         with self._lock:
-            self._kill()
-            if self._process is not None:
-                self._process.communicate()
-                self._pipe.close()
-                self._process = None
+            pid, self._pid = self._pid, None
+        if pid is not None:
+            self._server.reap(pid)
+            self._pipe.close()
 
-    def _kill(self) -> None:
-        if self._process is not None and self._process.returncode is None:
+    def _signal(self, number: signal.Signals) -> None:
+        with self._lock, contextlib.suppress(ProcessLookupError, PermissionError):
             # The whole group, so that a program which the worker started goes too.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            if self._pid is not None:
+                os.killpg(self._pid, number)
 
     def _start(self) -> None:
-        if self._process is not None and self._process.poll() is not None:
+        # An idle worker says nothing, so it has died if there is something to read.
+        if self._pid is not None and self._pipe.poll():
             self.reap()
-        with self._lock:
-            if self._retired:
-                raise EOFError
-            if self._process is not None:
-                return
-            self._pipe, theirs = multiprocessing.Pipe()
-            # -P keeps the working folder off the import path: its `settings.py` is not ours.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-            )
-            theirs.close()
-
-
-def _die_with_parent() -> None:
-    os.read(0, 1)
-    os.killpg(0, signal.SIGKILL)
-
-
-def _work(pipe: Connection) -> None:
-    gc.set_threshold(100_000)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    with contextlib.suppress(EOFError, ConnectionError):
-        while True:
-            function, args = pipe.recv()
-            answer: tuple[object, Exception | None]
-            try:
-                answer = function(*args), None
-            except Exception as error:
-                error.add_note(traceback.format_exc())
-                answer = None, error
-            pipe.send(answer)
-
-
-if __name__ == "__main__":
-    _work(Connection(int(sys.argv[1])))
+        if self._pid is None:
+            pid, self._pipe = self._server.fork()
+            with self._lock:
+                self._pid = pid
+        if self._retired:
+            raise EOFError

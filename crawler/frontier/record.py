@@ -192,15 +192,17 @@ def _store_leads(
 
 def _count_for_run(connection: Connection, run: int, row: UrlRow, visit: Visit) -> None:
     """A page that is tried again within the run counts once, with its last outcome."""
-    failed: dict[int, Visit] = connection.info.setdefault(("failed", run), {})
-    for counted, pages in ((failed.pop(row.id, None), -1), (visit, 1)):
+    failed: dict[tuple[int, int], Visit] = connection.info.setdefault(("failed", run), {})
+    for counted, pages in ((failed.get((row.id, row.failures)), -1), (visit, 1)):
         if counted:
             verdict = counted.outcome, counted.reason, "", pages, pages * counted.fetched
             tally.count(connection, run, row.site, *verdict)
             if counted.retry:
                 tally.count(connection, run, row.site, tally.RETRYING, None, pages=pages)
     if visit.retry and row.failures + 1 < revisits.TRIES_IN_A_RUN:
-        failed[row.id] = Visit(visit.outcome, visit.reason, fetched=visit.fetched, retry=True)
+        failed[row.id, row.failures + 1] = Visit(
+            visit.outcome, visit.reason, fetched=visit.fetched, retry=True
+        )
     for (reason, trap), links in visit.dropped.items():
         tally.count(connection, run, row.site, Outcome.SKIPPED, reason, trap, links)
 

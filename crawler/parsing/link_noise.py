@@ -2,7 +2,6 @@
 
 import functools
 import re
-from itertools import islice
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -32,6 +31,7 @@ _BUTTON_NAME = re.compile(
     re.I,
 ).search
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_])?footer(?:\s|$)", re.I).search
+_LONGEST_LABEL = 100
 _COUNTER_PIXELS = 88 * 31
 
 
@@ -54,7 +54,7 @@ def is_paging(anchor: str) -> bool:
 def is_noise(element: HtmlElement, url: str, page: str, site: str, is_catalog: bool) -> bool:
     """`site` is the page's. A catalog's own links may lead to other sites too."""
     is_foreign = site_of(url) != site
-    if not (is_foreign or is_catalog) or element.tag in ("meta", "link", "script"):
+    if element.tag in ("meta", "link", "script"):
         return False
     if _leads_to_service(url):
         return True
@@ -72,12 +72,27 @@ def _leads_to_service(url: str) -> bool:
 
 def _is_button(link: HtmlElement, url: str, page: str) -> bool:
     """Going by how the link looks and where it stands, for services that no list knows."""
-    text = " ".join(link.text_content().split())
-    if _BUTTON_TEXT(text) or _BUTTON_TEXT(link.get("title", "")):
+    text = (link.text_content() if len(link) else link.text or "").strip()
+    if _says_button(text[:_LONGEST_LABEL]) or _says_button(link.get("title", "")[:_LONGEST_LABEL]):
         return True
-    if any(_BUTTON_NAME(_names(each)) for each in (link, *islice(link.iterancestors(), 3))):
-        return True
+    box: HtmlElement | None = link
+    for _ in range(4):
+        if box is None:
+            break
+        if _is_named_button(box.get("class"), box.get("id")):
+            return True
+        box = box.getparent()
     return not text and any(_is_counter(image, url, page) for image in link.iter("img"))
+
+
+@functools.lru_cache(1 << 14)
+def _says_button(label: str) -> bool:
+    return _BUTTON_TEXT(" ".join(label.split())) is not None
+
+
+@functools.lru_cache(1 << 14)
+def _is_named_button(classes: str | None, name: str | None) -> bool:
+    return _BUTTON_NAME(f"{classes or ''} {name or ''}") is not None
 
 
 def _in_footer(link: HtmlElement) -> bool:

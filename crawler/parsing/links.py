@@ -48,9 +48,16 @@ def page_links(
     base = url if named is None else absolute_url(named.get("href", ""), url) or url
     found: dict[str, Link] = {}
     site = site_of(url)
+    # A site that the page links to plainly is no counter, so its other links need no look.
+    plain_sites = set() if is_catalog else {site}
     for element, link in _links(tree, base, encoding):
-        if link is None or is_noise(element, link.url, url, site, is_catalog):
+        if link is None:
             continue
+        if (target := site_of(link.url)) not in plain_sites:
+            if is_noise(element, link.url, url, site, is_catalog):
+                continue
+            if not is_catalog:
+                plain_sites.add(target)
         if (known := found.setdefault(link.url, link)) is not link:
             anchor = max(known.anchor, link.anchor, key=len)
             first = link if known.via == Via.LINK else known

@@ -1,12 +1,14 @@
-"""Starting workers early. This module is light, so a command can call it before its own imports."""
+"""A crawl's workers. This module is light, so a command can start them before its own imports."""
+
+from functools import partial
 
 from base.workers import WorkerPool
+from settings.load import Settings
 from settings.reading import ReadingSettings
 
 
-def warm_workers(pool: WorkerPool, settings: ReadingSettings, count: int) -> None:
-    for _ in range(count):
-        pool.submit(_warm_up, settings, seconds=settings.seconds)
+def warm_pool(settings: Settings) -> WorkerPool:
+    return WorkerPool(settings.workers, partial(_warm_up, settings.reading))
 
 
 def _warm_up(settings: ReadingSettings) -> None:

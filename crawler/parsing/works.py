@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from base.urls import absolute_url, hash_id, site_of, tidy, url_id
@@ -35,10 +36,12 @@ _NUMBERED_TITLE = re.compile(
 )
 _PART_NAMES = frozenset({"chapter", "part", "section", "глава", "часть", "раздел", "章", "节"})
 _OTHER_POST = re.compile(
-    r"(next|prev(ious)?|older|newer) (post|article|story|entry)|ая (запись|статья|новость)|[上下]一篇",
+    r"(next|prev(ious)?|older|newer) (post|article|story|entry)"
+    r"|ая (запись|статья|новость)|[上下]一篇",
     re.I,
 ).search
 _BOOK_RELATIONS = {"next", "prev", "previous", "up", "home", "start", "index", "search", "contents"}
+_WITH_RELATION = XPath("//*/@rel[. != 'nofollow' and . != 'stylesheet']/parent::*[@href]")
 _ID_IN_QUERY = re.compile(r"(?:^|&)(?:\w*id|p|page|article|item|doc|title|name)=", re.I).search
 _VIEWS = re.compile(r"(?:amp|print|embed|comment-page-\d+)/?").fullmatch
 
@@ -82,7 +85,7 @@ def work_of(
     site = site_of(url)
     own = [link for link in links if site_of(link.url) == site and link.url != url]
     related = _related(tree, url)
-    neighbours = {link.url: _NEIGHBOUR(link.anchor) for link in own if _NEIGHBOUR(link.anchor)}
+    neighbours = {link.url: found for link in own if (found := _NEIGHBOUR(link.anchor))}
     chain = {*related.get("next", ()), *related.get("prev", ()), *neighbours}
     numbered = [link for link in own if link.anchor.strip("[]() ").isdecimal()]
     if pages := _paged(url, numbered, chain, metadata):
@@ -92,7 +95,7 @@ def work_of(
     # Blogs and journals link their articles in the same way, but those differ in date or author.
     described = metadata.author, None if metadata.date_is_edit else metadata.date
     signature = f"#{hash_id(str(described)):x}" if any(described) else ""
-    named = {(found["what"] or "").lower() for found in neighbours.values() if found}
+    named = {(found["what"] or "").lower() for found in neighbours.values()}
     whole = (*related.get("contents", ()), *(link.url for link in own if _CONTENTS(link.anchor)))
     is_book = whole or named & _PART_NAMES or "up" in related
     if manual := _manual(related):
@@ -198,7 +201,7 @@ def _folder(url: str) -> str:
 
 def _related(tree: HtmlElement, url: str) -> dict[str, list[str]]:
     related: dict[str, list[str]] = {}
-    for tag in tree.xpath("//link[@rel][@href] | //a[@rel][@href]"):
+    for tag in _WITH_RELATION(tree):
         for relation in _relations(tag) & _BOOK_RELATIONS:
             target = absolute_url(tag.get("href"), url)
             is_step = relation in ("next", "prev") and target and url_id(target) == url_id(url)

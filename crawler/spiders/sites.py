@@ -23,7 +23,7 @@ from crawler.jobs.budget import Budget
 from crawler.jobs.runs import Run, lock_folder, start_run
 from crawler.middlewares.messages import answer_of
 from crawler.outcomes import Ending
-from crawler.parsing.warm import warm_workers
+from crawler.parsing.warm import warm_pool
 from crawler.reports.idle import why_idle
 from crawler.spiders.base import error_in, request_of
 from crawler.spiders.catalog import CatalogSpider
@@ -56,7 +56,8 @@ class SitesSpider(CatalogSpider):
             topic = None if self.topic is None else find_topic(connection, self.topic)
         # Without this lock, cron would pile up crawls of a topic that takes longer than its period.
         lock = try_lock(lock_folder(settings) / f"crawl-{topic or 'all'}")
-        with lock as alone, start_run(settings, "crawl", self.topic, self.workers) as run:
+        workers = self.workers or warm_pool(settings)
+        with workers, lock as alone, start_run(settings, "crawl", self.topic, workers) as run:
             self._chooser = UrlChooser(run.id, topic, settings.crawl)
             if not alone:
                 run.ending, run.note = Ending.ALREADY_RUNNING, "The same crawl is already running."
@@ -83,7 +84,6 @@ class SitesSpider(CatalogSpider):
             learning = run.workers.submit(relearn, run.settings, name, seconds=_LEARNING_SECONDS)
             await asyncio.wrap_future(learning)
         if await run.sql.call(self._chooser.next_chance) is not None:
-            warm_workers(run.workers, run.settings.reading, run.workers.size)
             job.index.open_soon()
             parts = self._chooser, self.budget, self.request_for, self.show or (lambda _: None)
             self._dispatcher = Dispatcher(self.crawler, *parts)

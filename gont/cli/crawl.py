@@ -43,15 +43,13 @@ def crawl(
     as_json: Json = False,
 ) -> None:
     """Fetch and index what is due on the accepted sites, then exit."""
-    from base.workers import WorkerPool
     from crawler.jobs.budget import Budget
     from crawler.outcomes import Ending
-    from crawler.parsing.warm import warm_workers
+    from crawler.parsing.warm import warm_pool
 
     settings, budget = settings_for(data), Budget.typed(max_pages, max_time, max_bytes)
-    with WorkerPool(settings.workers) as workers, _progress_display(budget.pages) as show:
-        # One starts on another core while this process is still importing.
-        warm_workers(workers, settings.reading, 1)
+    with warm_pool(settings) as workers, _progress_display(budget.pages) as show:
+        # The workers warm up on another core while this process is still importing.
         from crawler.crawl import crawl
 
         summary = crawl(settings, topic, budget, revisit, show, workers)

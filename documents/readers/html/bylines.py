@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import Flag, auto
 from itertools import islice, takewhile
 
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from documents.dates import date_if_clear
@@ -45,6 +46,14 @@ _NAMED = {
         r"|latest|reply|reference|bibliograph|citation|navigation|pager|pagination|menu",
     }.items()
 }
+_ANY_ROLE = re.compile(
+    "a[uv]th?or|byline|creat|submit|post.?ed|date|publish|mod|edit|meta|info|details|credits"
+).search
+_DESCRIBED = XPath("//time | //*/@itemprop/.. | //a[@rel='author']")
+_LINE_TAGS = (
+    *("a", "abbr", "address", "b", "cite", "dd", "div", "em", "footer", "h2", "h3", "h4", "h5"),
+    *("h6", "i", "li", "meta", "p", "section", "small", "span", "strong", "td", "time", "ul"),
+)
 _ELSEWHERE_TAGS = frozenset({"aside", "nav", "blockquote", "figure", "form", "ins", "del"})
 
 _MONTH = (
@@ -71,7 +80,8 @@ _NAME = (
     rf"{_CAPITAL_WORD}(?:(?:,? | and | и |(?<=\.)){_CAPITAL_WORD}){{1,11}}|[\u4e00-\u9fff]{{2,4}}"
 )
 _WHOLE_NAME = re.compile(
-    rf"{_CAPITAL_WORD}(?:(?:,? |; | (?:and|и|&|van|von|de|der|da|la) |(?<=\.)){_CAPITAL_WORD}){{0,11}}"
+    rf"{_CAPITAL_WORD}(?:(?:,? |; | (?:and|и|&|van|von|de|der|da|la) |(?<=\.))"
+    rf"{_CAPITAL_WORD}){{0,11}}"
     r"|[\u4e00-\u9fff]{2,4}(?:[ 、][\u4e00-\u9fff]{2,4})*|[a-zа-яё][a-zа-яё_.-]{2,20}\d*"
 ).fullmatch
 _LABEL = (
@@ -105,11 +115,7 @@ def looks_like_name(text: str) -> bool:
 def shown_metadata(tree: HtmlElement) -> Metadata:
     heading = _main_heading(tree)
     around = set() if heading is None else {heading, *heading.iterancestors()}
-    marked = [
-        (element, role)
-        for element in tree.iter()
-        if (role := _role_of(element)) and not _is_elsewhere(element, around)
-    ]
+    marked = [found for found in _marked(tree) if not _is_elsewhere(found[0], around)]
     # The nearer to the heading, the likelier it is the article's own.
     marked.sort(key=lambda found: -_depth_in(found[0], around))
     found = Metadata(author=next(filter(None, _authors(marked)), None))
@@ -133,21 +139,37 @@ def _main_heading(tree: HtmlElement) -> HtmlElement | None:
     return next(tree.iter("h1"), None)
 
 
+def _marked(tree: HtmlElement) -> Iterator[tuple[HtmlElement, _Role]]:
+    """Every element of a page passes here, so most must cost only a look at a cache."""
+    described = set(_DESCRIBED(tree))
+    for element in tree.iter(*_LINE_TAGS):
+        get = element.get
+        if (
+            ((names := get("class")) and _may_have_role(names))
+            or ((names := get("id")) and _may_have_role(names))
+            or element in described
+        ) and (role := _role_of(element)) & ~_Role.ELSEWHERE:
+            yield element, role
+
+
+@functools.lru_cache(1 << 15)
+def _may_have_role(names: str) -> bool:
+    return _ANY_ROLE(names.lower()) is not None
+
+
 def _role_of(element: HtmlElement) -> _Role:
-    if not element.attrib:
-        return _Role.DATE if element.tag == "time" else _Role.NONE
     get = element.get
     return _named_role(str(element.tag), get("class"), get("id"), get("itemprop"), get("rel"))
 
 
 @functools.lru_cache(1 << 14)
 def _named_role(tag: str, *names: str | None) -> _Role:
-    """A site's pages repeat a few hundred class names."""
     role = _Role.DATE if tag == "time" else _Role.NONE
-    if tag not in ("html", "body", "article", "link", "script", "input"):
+    if tag not in ("html", "body", "article"):
         spelt = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", " ".join(filter(None, names))[:300]).lower()
         for kind, is_named in _NAMED.items():
-            role |= kind if is_named(spelt) else _Role.NONE
+            if is_named(spelt):
+                role |= kind
     return role
 
 
@@ -192,7 +214,7 @@ def _names_in(element: HtmlElement) -> list[str]:
 
 def _read_marked(element: HtmlElement, role: _Role) -> Metadata:
     text = _text(element)
-    found = _read_line(text, is_marked=True) if role & ~_Role.ELSEWHERE else Metadata()
+    found = _read_line(text, is_marked=True)
     if not role & (_Role.DATE | _Role.PUBLISHED | _Role.EDITED):
         return found
     stated = (element.get(name) for name in ("datetime", "content", "title"))
