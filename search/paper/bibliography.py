@@ -86,7 +86,10 @@ def lists_without_heading(text: str, start: int, limit: int) -> Iterator[Stretch
         if first < start or not _is_entry(text, first):
             continue
         end = list_end(text, first, limit)
-        entries = sum(_is_entry(text, line.start()) for line in LINES(text, first, end))
+        entries = sum(
+            _is_entry(text, line.start()) or _is_whole_entry(line[0])
+            for line in LINES(text, first, end)
+        )
         # One or two will do at the very end, if their number shows that they are referred to.
         is_closing = NUMBERED(text, first) and not text[end : end + 20].strip()
         if end and entries >= (1 if is_closing else _FEWEST_WITHOUT_HEADING):
@@ -112,6 +115,13 @@ def _is_entry(text: str, start: int) -> bool:
     words = opening[number.end() :].lstrip() if number else opening
     is_described = (number or _BEGINS_ENTRY(words)) and describes_a_source(words)
     return bool(is_described) and len(clause_signs(words, 0, min(len(words), 200))) < 3
+
+
+def _is_whole_entry(line: str) -> bool:
+    """One that no person's name opens, such as an organisation's."""
+    return (
+        describes_a_source(line) and line.count(". ") > 1 and not clause_signs(line, 0, len(line))
+    )
 
 
 def _only_describes(text: str, note: Note) -> bool:

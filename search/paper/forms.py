@@ -28,6 +28,7 @@ _ASSIGNMENT_FIELDS = re.compile(
     | (к\s+исполнению|задание\s+(?:принял|получил|выдал)|подпись|signature|签\s*[名字]|_{4})""",
     re.VERBOSE,
 ).finditer
+_NAMES_THE_PAPER = re.compile(r"квалификационн|дипломн|курсов|диссертаци|\bвкр\b").search
 _ASSIGNMENT_STEMS = ("адание", "АДАНИЕ", "А Д А", "ssignment", "SSIGNMENT", "任务书")
 _FEWEST_FIELDS, _LONGEST_ASSIGNMENT, _LONGEST_FIELD = 4, 6000, 1500
 
@@ -71,7 +72,8 @@ def assignment_sheets(text: str) -> Iterator[Stretch]:
             limit = section.start()
         fields = {m.start(): m.lastindex for m in _ASSIGNMENT_FIELDS(front, heading.end(), limit)}
         places = chains([heading.start(), *fields], _LONGEST_FIELD)[0]
-        if len({fields.get(at) for at in places[1:]}) >= _FEWEST_FIELDS:
+        fewest = 2 if _NAMES_THE_PAPER(front, heading.end(), heading.end() + 70) else _FEWEST_FIELDS
+        if len({fields.get(at) for at in places[1:]}) >= fewest:
             # The front has one character more, so these are a line's start and a field's.
             yield heading.start(), _signed_off(text, places[-1] - 1, limit - 1)
 

@@ -109,7 +109,8 @@ class _Finder:
                 law = find_law(text, at, at + _LEAD_IN)
                 if law and law.start() - at < _ARTICLE:
                     low, high = self._sentence(at, law.end() + 1)
-                    if high - law.end() >= _SHORTEST:
+                    is_marked = text[law.end() : law.end() + 5].lstrip(",: \n")[:1] in '«“„"'
+                    if high - law.end() >= _SHORTEST and not is_marked:
                         yield Quotation(law.end(), high, max(low, at - _REACH), high)
 
     def _sentence(self, start: int, end: int) -> tuple[int, int]:

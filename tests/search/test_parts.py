@@ -120,6 +120,19 @@ def test_a_list_of_references_needs_no_heading(heading, entries):
     ]
 
 
+def test_a_short_assignment_sheet_and_a_declaration_without_a_heading():
+    sheet = (
+        "Задание\nна выпускную квалификационную работу\nСтудент: Иванов И. И.\n"
+        "Исходные данные: материалы практики.\nСрок сдачи: 1 июня 2026 г."
+    )
+    oath = (
+        "Выпускная квалификационная работа выполнена мной самостоятельно. Все материалы из "
+        "опубликованной литературы имеют ссылки на них."
+    )
+    found = parts_of(f"{sheet}\n\nВВЕДЕНИЕ\n{texts.RUSSIAN}\n\n{oath}")
+    assert found == [("assignment", sheet), ("declaration", oath)]
+
+
 def test_sentences_that_begin_with_authors_are_no_list():
     lines = (f"Adams and Cole ({2000 + n}) describe wooden roofs in the north." for n in range(5))
     assert parts_of("\n".join((texts.ENGLISH, *lines))) == []
