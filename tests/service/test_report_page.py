@@ -26,7 +26,7 @@ def key(server, shelf, curator):
     url = f"https://example.org/{shelf}"
     add(curator, shelf, essay(CONTEXT, COPIED), title="Roofs", url=url)
     add(curator, shelf, essay(QUOTED, paragraph(3)), title="Sayings")
-    add(curator, shelf, essay(DRAFT, paragraph(4)), title="First draft", author="student-7")
+    add(curator, shelf, essay(DRAFT, paragraph(4)), title="First draft", author="Ann Lee")
     with server.index() as index:
         index.note_vanished(url, "2025-06-01", shelf)
     return server.key_to(shelf)
@@ -34,7 +34,7 @@ def key(server, shelf, curator):
 
 @pytest.fixture
 def report(server, key):
-    return check(server.client(key), ESSAY, author="student-7", name="essay")
+    return check(server.client(key), ESSAY, author="Ann Lee", name="essay")
 
 
 def score(page, kind="borrowed"):
@@ -45,7 +45,7 @@ def test_a_pasted_text_is_read_beside_its_sources(open_page, key):
     page = open_page(key)
     page.get_by_label("Text", exact=True).fill(ESSAY)
     page.get_by_text("More options").click()
-    page.get_by_label("Author", exact=False).first.fill("student-7")
+    page.get_by_label("Author", exact=False).first.fill("Ann Lee")
     page.get_by_role("button", name="Run the check").click()
     expect(page.locator("#searched")).to_contain_text("documents: 3, latest added 20")
     assert page.locator("#text").text_content() == ESSAY
