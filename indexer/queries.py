@@ -154,17 +154,14 @@ class Reader:
 
 
 def _full_lists(positions: I64, numbers: I64, tags: Tags) -> I64:
-    span = MOST_HOLDERS - 1
-    if len(positions) <= span or not (is_long := positions[span:] == positions[:-span]).any():
-        return _NO_FULL_LISTS
-    is_crowded = np.zeros(positions[-1] + 1, np.bool_)
-    is_crowded[positions[span:][is_long]] = True
-    rows = np.flatnonzero(is_crowded[positions])[::-1]
-    _, lasts, sizes = np.unique(
-        positions[rows] << 16 | tags[rows], return_index=True, return_counts=True
-    )
-    rows = rows[lasts[sizes >= MOST_HOLDERS]]
-    return np.stack((positions[rows], tags[rows] - 1, numbers[rows]), axis=1)
+    span, found = MOST_HOLDERS - 1, [_NO_FULL_LISTS]
+    if len(positions) > span and (positions[span:] == positions[:-span]).any():
+        for tag in np.flatnonzero(np.bincount(tags) > span).tolist():
+            rows = np.flatnonzero(tags == tag)
+            ours = positions[rows]
+            lasts = rows[span:][ours[span:] == ours[:-span]]
+            found.append(np.stack((positions[lasts], tags[lasts] - 1, numbers[lasts]), axis=1))
+    return np.concatenate(found)
 
 
 def _stored(

@@ -35,7 +35,7 @@ _FRUITFUL = 0.2
 """Another round follows while this share of the last one were sources."""
 _MOST_RANKINGS = 3
 _TRIES_A_GAP = 4
-"""Holders of a stretch that may turn out to be no source before it is given up."""
+"""Holders of a stretch that may explain none of it before it is given up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,14 +204,18 @@ class _Search:
             done = self._thorough if is_stock else self._tried
             waiting = (number for number in ids if number not in done)
             while misses < _TRIES_A_GAP and self._room >= 0:
-                left = np.count_nonzero(~(self._explained[gap] | self._is_common[gap]))
+                left = self._left_in(gap)
                 if left < fewest or (number := next(waiting, None)) is None:
                     break
                 if is_stock:
                     self._thorough.add(number)
                     self._room += number in self._tried
                     self._tried.discard(number)
-                misses += not self._align([number])
+                self._align([number])
+                misses += self._left_in(gap) == left and number not in self._hidden
+
+    def _left_in(self, gap: slice) -> int:
+        return int(np.count_nonzero(~(self._explained[gap] | self._is_common[gap])))
 
     def _search_past_full_lists(self, rows: Rows) -> None:
         check, number = self._check, self._collection.number

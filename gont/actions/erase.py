@@ -79,8 +79,11 @@ def erase(
         keys = [rights] if isinstance(rights, Key) else list_keys(engine)
         names, person = {key.id: key.name for key in keys}, Author(author.name, sender)
         count = eraser.erase_unstored(
-            lambda written, key: key in names and person.wrote(written, names[key])
+            lambda written, key: person.wrote(written, names[key]), names.keys()
         )
+        # Also with none left, as the run that erased them may have been killed before this.
+        if not ids and (count or rights is OPERATOR):
+            eraser.vacuum()
     if ids:
         index.erase(ids, rights.sender or "")
     eraser.finish()

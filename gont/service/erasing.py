@@ -93,21 +93,24 @@ class Eraser:
                 connection.execute(submissions.delete().filter_by(document=number))
                 about_it = (news.c.document == number) | (news.c.later == number)
                 connection.execute(news.delete().where(about_it))
-        self._vacuum()
+        self.vacuum()
         with writing(self.engine) as connection:
             for number, count in asked.items():
                 connection.execute(erasures.update().filter_by(document=number).values(done=count))
 
-    def erase_unstored(self, is_theirs: Callable[[str | None, int], bool]) -> int:
-        """The reports of papers that were only checked, chosen by their author and key."""
+    def erase_unstored(
+        self, is_theirs: Callable[[str | None, int], bool], keys: Collection[int]
+    ) -> int:
+        """The reports of papers that were only checked, chosen by their author and their key."""
         count = 0
-        for row, mentions in self._reports(reports.c.stored.is_(None)):
+        for row, mentions in self._reports(reports.c.stored.is_(None), checks.c.api_key.in_(keys)):
             if is_theirs(mentions.author, row.api_key):
                 self._erase_report(row)
                 count += 1
-        # Also with none left: the run that erased them may have been killed before this.
-        self._vacuum()
         return count
+
+    def vacuum(self) -> None:
+        vacuum(self.engine, [checks, uploads, reports, report_pdfs, webhooks, index_calls])
 
     def _reports(self, *which: ColumnElement[bool]) -> Iterator[tuple[Any, _Mentions]]:
         columns = reports.c["id", "check_id", "position", "name", "stored", "report"]
@@ -157,9 +160,6 @@ class Eraser:
                     connection.execute(
                         update.values(report=pack(new), revision=reports.c.revision + 1)
                     )
-
-    def _vacuum(self) -> None:
-        vacuum(self.engine, [checks, uploads, reports, report_pdfs, webhooks, index_calls])
 
 
 def _without(report: CheckReport, ids: Collection[int]) -> CheckReport:
