@@ -36,7 +36,7 @@ def test_documents_reports_the_queue_and_webhooks_survive_kill_9(tmp_path):
             source = add(client, "main", paragraph(0))
             report = check(client, paragraph(0), webhook=receiver.url)
             wait_for(lambda: receiver.calls)
-            workers = psutil.Process(server.process.pid).children()
+            workers = psutil.Process(server.process.pid).children(recursive=True)
             assert workers
             # Held still, so that the checks are surely unfinished when the server dies.
             for worker in workers:
