@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from database.connect import make_engine
 from database.tables.frontier import urls
+from database.tables.runs import run_counts
 from tests.command import Gont
 from tests.crawler.web import LOOPBACK, Web, article, gaps, prose
 from tests.service.server import Server
@@ -28,6 +29,14 @@ def mirrored_sites(web):
         }
         sites += [web.site(pages), web.site(pages)]
     return sites
+
+
+def runs_with_pages(cluster):
+    engine = make_engine(cluster.database_url)
+    with engine.connect() as connection:
+        runs = set(connection.scalars(select(run_counts.c.run).where(run_counts.c.fetched > 0)))
+    engine.dispose()
+    return len(runs)
 
 
 @pytest.mark.timeout(900)
@@ -63,7 +72,8 @@ def test_killing_a_crawler_the_writer_and_a_node_loses_nothing(cluster, tmp_path
             return client.get("/v1/collections").raise_for_status().json()[0]["documents"]
 
         crawlers, client = [crawler(f"crawler-{n}") for n in range(3)], second.client(key)
-        wait_for_more()
+        # A crawler that is killed before it holds a site would show nothing.
+        wait_for(lambda: runs_with_pages(cluster) == 3, seconds=200)
         crawlers[0].kill()
         wait_for_more()
         first.kill()
