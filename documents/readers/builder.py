@@ -24,6 +24,7 @@ _LEFTOVER = 100
 _LONGEST_MARGIN, _MOST_DOUBTFUL = 500, 1000
 """Characters in a header, and in white on something whose colour is not known. Only a program that
 lays the pages out could tell whether more is seen, so it is kept but flagged."""
+_LONGEST_CAPTION = 300
 _LETTER_AREA = 0.25
 """Of the square of its size: half of what a letter needs, so that a full box loses nothing."""
 _BLANKS = " \t\r\n"
@@ -34,7 +35,7 @@ class TextBuilder:
     """Parts paragraphs by a blank line, and leaves hidden text out but flags its place."""
 
     def __init__(self, is_slides: bool = False) -> None:
-        """On slides, white text over a picture is usual."""
+        """On slides, a few white lines over a picture are usual."""
         self._is_slides = is_slides
         self._doubtful: list[int] = []
         self._doubtful_size = 0
@@ -81,7 +82,8 @@ class TextBuilder:
             self._gap = " " if text[-1] in _BLANKS else ""
             if look is not None:
                 self._has_plain_run |= not look.bold
-                if look.paper is None and not self._is_slides and blends(look.ink, WHITE):
+                is_caption = self._is_slides and len(words) < _LONGEST_CAPTION
+                if look.paper is None and not is_caption and blends(look.ink, WHITE):
                     self._doubtful.append(self.size - len(words))
                     self._doubtful_size += len(words)
                 if len(words) > self._longest_run[0]:

@@ -1,7 +1,11 @@
 """Text that no reader sees is left out and flagged, and its visible twin is kept."""
 
+import io
+
 import pptx as python_pptx
 import pytest
+from PIL import Image
+from pptx.dml.color import RGBColor
 
 from tests.documents import files
 from tests.documents.essay import PARAGRAPHS
@@ -79,6 +83,22 @@ def test_a_box_under_a_rectangle_on_a_slide(top, is_shown):
     files.add_box(slide, PADDING, 2_600_000)
     files.add_box(slide, TEXT, top).fill.solid()
     assert_shown(read(files.saved(deck)), is_shown)
+
+
+@pytest.mark.parametrize(("length", "is_flagged"), [(200, False), (600, True)])
+def test_white_on_a_slides_picture_is_flagged_only_as_long_paragraphs(length, is_flagged):
+    deck = python_pptx.Presentation()
+    for _ in range(6):
+        slide = deck.slides.add_slide(deck.slide_layouts[6])
+        photo = io.BytesIO()
+        Image.new("RGB", (40, 30), "navy").save(photo, "PNG")
+        slide.shapes.add_picture(photo, 0, 0, deck.slide_width)
+        [line] = files.add_box(slide, (TEXT * 5)[:length]).text_frame.paragraphs[0].runs
+        line.font.color.rgb = RGBColor(255, 255, 255)
+    files.add_box(deck.slides.add_slide(deck.slide_layouts[6]), PARAGRAPHS[1])
+    document = read(files.saved(deck))
+    assert document.text.count(TEXT[:100]) >= 6
+    assert bool(document.flags) == is_flagged
 
 
 def test_a_templates_leftover_header_is_not_flagged():
