@@ -41,7 +41,7 @@ def test_documents_reports_the_queue_and_webhooks_survive_kill_9(tmp_path):
             # Held still, so that the checks are surely unfinished when the server dies.
             for worker in workers:
                 worker.suspend()
-            orders = ({"text": f"{paragraph(0)} {n}", "store": papers} for n in range(8))
+            orders = ({"text": paragraph(0), "store": papers, "author": f"{n}"} for n in range(8))
             queued = [client.post("/v1/checks", json=order, headers=LATER) for order in orders]
             assert {client.get(each.headers["location"]).status_code for each in queued} == {202}
             server.kill()
