@@ -233,3 +233,22 @@ def test_a_temporary_redirect_moves_no_seed(crawled):
 def test_a_parked_page_has_vanished(crawled):
     url = f"{crawled.w.files.url}parks"
     assert "vanished" in " ".join(crawled.station.why(url).explanation)
+
+
+def test_a_listing_that_was_indexed_gives_way_to_its_article_on_the_next_visit(tmp_path):
+    texts = [prose(seed) for seed in ("oak", "ash")]
+    with Web() as web, Station(tmp_path) as station:
+        site = web.site({"/": page("\n".join(texts), links=["/oak"]), "/oak": article("oak")})
+        station.seed(site.url)
+        station.crawl()
+        essay = tmp_path / "essay.txt"
+        essay.write_text(texts[0])
+        [before] = station.gont.json("check", essay)
+        site.pages["/"] = "".join(
+            f'<article><h2><a href="/{path}">{path}</a></h2><p>{text}</p></article>'
+            for path, text in zip(("oak", "ash"), texts, strict=True)
+        )
+        station.crawl(revisit=True)
+        [after] = station.gont.json("check", essay)
+    assert any(site.url in source["urls"] for source in before["sources"])
+    assert [source["urls"] for source in after["sources"]] == [[f"{site.url}oak"]]

@@ -1,4 +1,6 @@
+import json
 import tarfile
+from operator import itemgetter
 
 import pytest
 from sqlalchemy import select
@@ -13,8 +15,11 @@ from gont.service.keys import list_keys
 from indexer.access.opening import open_index
 from search.check import check
 from search.report.model import Options
+from tests.command import Gont
 from tests.durability.released import KEPT, RUSSIAN
 from tests.indexer.texts import submission, text
+from tests.service.calls import ids, ok
+from tests.service.server import Server
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -59,3 +64,23 @@ def test_a_backup_of_format_1_restores_and_is_brought_up_to_date(gont, corpus, t
     assert report["sources"][0]["urls"] == ["http://one.test/long", "http://two.test/part"]
     assert gont.json("backup", tmp_path / "backup")[0]["entries_copied"] == 0
     assert (gont.data / "FORMAT").read_text() == f"{FORMAT}\n"
+
+
+def test_a_report_of_format_1_keeps_its_edits_its_key_and_its_link(tmp_path):
+    """`answers.json` holds what the server of that release answered."""
+    with tarfile.open(KEPT / "1-served.tar.xz") as kept:
+        kept.extractall(tmp_path, filter="data")
+    old = json.loads((tmp_path / "answers.json").read_text())
+    shares = itemgetter("borrowed", "cited", "own", "original")
+    path = f"/v1/reports/{old['report']['id']}"
+    with Server(Gont(tmp_path / "data", WORKERS=1, SERVICE__RETENTION_DAYS=36500)) as server:
+        client = server.client(old["key"])
+        report = ok(client.get(path))
+        assert (shares(report), ids(report)) == (shares(old["report"]), ids(old["report"]))
+        assert [edit["action"] for edit in report["edits"]] == ["off", "cited"]
+        page = server.client().get(old["link"], follow_redirects=True).text
+        assert "Bob Roe" in page and "Ann Lee" not in page
+        assert client.get(f"{path}/pdf").content.startswith(b"%PDF")
+        again = ok(client.post(f"{path}/refresh"))
+        assert shares(again) == pytest.approx(shares(report), abs=0.005)
+        assert ok(client.patch(path, json={"reset": True}))["borrowed"] > 0.7
