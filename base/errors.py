@@ -19,7 +19,7 @@ _TABLE = {
         not_found unknown_document unknown_run unknown_schedule unknown_seed unknown_topic
     """,
     Handling(408): "body_timeout",
-    Handling(409): "idempotency_conflict report_final",
+    Handling(409): "idempotency_conflict not_running report_final schedule_exists topic_exists",
     Handling(413): "body_too_large",
     Handling(415): "unsupported_media_type",
     # The request was understood, and cannot be carried out.
@@ -38,6 +38,7 @@ _TABLE = {
         already_running bad_budget bad_cron bad_edges bad_file bad_genre bad_keyword bad_language
         bad_status bad_table bad_topic bad_url bad_zone dns lease_lost no_contact no_corrections
         no_links no_seeds not_blocked not_overruled private_address rejected still_blocked
+        bad_pattern nothing_to_undo topic_retired
 
         backup_damaged bad_call bad_folder bad_key bad_name bad_settings bad_usage busy
         cannot_listen collection_exists crawler_only demo_failed extra_missing file_exists

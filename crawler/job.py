@@ -207,7 +207,8 @@ class CrawlJob:
             wait.reschedule(self._stopped_at + grace)
 
     def _opened(self) -> None:
-        self.in_background(asyncio.create_task(self.run.keep_alive()))
+        beating = self.run.keep_alive(stop=lambda: self.stop(Ending.INTERRUPTED))
+        self.in_background(asyncio.create_task(beating))
         self.in_background(asyncio.create_task(self._watch_engine()))
 
     async def _watch_engine(self) -> None:

@@ -1,4 +1,4 @@
-"""Running the stored schedules. Each job is a child process, which cannot stall a server."""
+"""Running the queued jobs. Each is a child process, which cannot stall a server."""
 
 import contextlib
 import logging
@@ -12,9 +12,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from base.errors import GontError
 from base.workers import WorkerPool
-from crawler.jobs import schedules
-from crawler.jobs.budget import Budget
-from crawler.jobs.schedules import Schedule
+from crawler.jobs import queue, schedules
+from crawler.jobs.queue import Job
+from crawler.jobs.runs import CURRENT_JOB
 from crawler.outcomes import Ending
 from database.connect import open_database, writing
 from settings.load import Settings
@@ -63,59 +63,73 @@ class _Scheduler:
 
     def _take_due(self) -> threading.Thread | None:
         with self._engine.connect() as connection:
-            if not schedules.any_due(connection):
+            if not (schedules.any_due(connection) or queue.any_free(connection)):
                 return None
         holder = uuid.uuid4().hex
         with writing(self._engine) as connection:
-            due = schedules.take_due(connection, holder, self._settings.crawl.lease_seconds)
-        return threading.Thread(target=self._run, args=(due, holder), daemon=True) if due else None
+            schedules.queue_due(connection)
+            job = queue.take_job(connection, holder, self._settings.crawl.lease_seconds)
+        return threading.Thread(target=self._run, args=(job, holder), daemon=True) if job else None
 
-    def _run(self, schedule: Schedule, holder: str) -> None:
+    def _run(self, job: Job, holder: str) -> None:
         lease = self._settings.crawl.lease_seconds
         with WorkerPool(1) as process:
-            job = process.submit(run_schedule, self._settings, schedule, seconds=_LONGEST_JOB)
-            while not wait([job], POLL_SECONDS).done:
-                if self.stopping.is_set() or not self._keep_held(schedule, holder, lease):
+            work = process.submit(run_job, self._settings, job, seconds=_LONGEST_JOB)
+            while not wait([work], POLL_SECONDS).done:
+                if self.stopping.is_set() or not self._keep_held(job, holder, lease):
                     process.interrupt()
-                    wait([job], PARTING_SECONDS)
-                    self._keep_held(schedule, holder, 0)
+                    wait([work], PARTING_SECONDS)
+                    self._keep_held(job, holder, 0)
                     return
-        error = job.exception()
-        result = f"Its process failed: {error!r}" if error else job.result()
-        logger.info("Schedule %d: %s", schedule.id, result)
+        failure = work.exception()
+        result, error = (
+            (f"Its process failed: {failure!r}", "internal") if failure else work.result()
+        )
+        logger.info("Job %d: %s", job.id, result)
         with writing(self._engine) as connection:
-            schedules.finish(connection, schedule.id, holder, result)
+            queue.finish(connection, job.id, holder, result, error)
 
-    def _keep_held(self, schedule: Schedule, holder: str, seconds: float) -> bool:
+    def _keep_held(self, job: Job, holder: str, seconds: float) -> bool:
         try:
             with writing(self._engine) as connection:
-                return schedules.keep_held(connection, schedule.id, holder, seconds)
+                return queue.keep_held(connection, job.id, holder, seconds)
         except SQLAlchemyError:
-            logger.exception("Schedule %d is let go, to be taken up again", schedule.id)
+            logger.exception("Job %d is let go, to be taken up again", job.id)
             return False
 
 
-def run_schedule(settings: Settings, schedule: Schedule) -> str:
-    """Expand and crawl, and say how it went."""
+def run_job(settings: Settings, job: Job) -> tuple[str, str | None]:
+    """Expand and crawl. Says how it went, and gives the code of the error that ended it."""
     # Only the job's process needs these, and they would double a server's start.
     from crawler.crawl import crawl
     from crawler.expand import expand
 
-    started, allowed, results = time.monotonic(), schedule.max_seconds, []
-    if schedule.expand:
+    CURRENT_JOB.set(job.id)
+    with open_database(settings).connect() as connection:
+        budget, has_crawled = queue.progress_of(connection, job)
+    started, results, code = time.monotonic(), list[str](), None
+    if job.expand and not has_crawled and not _is_stopped(settings, job):
         try:
-            share = allowed and allowed * EXPANSION_SHARE
-            expansion = expand(settings, schedule.topic, seconds=share)
+            share = budget.seconds and budget.seconds * (EXPANSION_SHARE if job.crawl else 1)
+            expansion = expand(settings, job.topic, seconds=share)
             if expansion.ending == Ending.INTERRUPTED:
-                return expansion.headline
+                return expansion.headline, None
             if expansion.ending == Ending.TIME_BUDGET:
                 results.append("The expansion stopped: its share of the time is spent.")
+            elif not job.crawl:
+                results += [expansion.headline, *expansion.notes]
         except GontError as error:
-            results.append(f"The expansion stopped: {error}")
-    left = allowed and max(allowed + started - time.monotonic(), 0)
-    try:
-        budget = Budget(schedule.max_pages, left, schedule.max_bytes)
-        results.append(crawl(settings, schedule.topic, budget).headline)
-    except GontError as error:
-        results.append(f"The crawl stopped: {error}")
-    return " ".join(results)
+            results, code = [f"The expansion stopped: {error}"], error.code
+    if job.crawl and not _is_stopped(settings, job):
+        try:
+            left = budget.after(0, time.monotonic() - started, 0)
+            results.append(crawl(settings, job.topic, left).headline)
+            code = None
+        except GontError as error:
+            results, code = [*results, f"The crawl stopped: {error}"], error.code
+    return " ".join(results), code
+
+
+def _is_stopped(settings: Settings, job: Job) -> bool:
+    with open_database(settings).connect() as connection:
+        return queue.find_job(connection, job.id).is_stopping

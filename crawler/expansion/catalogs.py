@@ -14,13 +14,13 @@ from sqlalchemy import Connection, Row, select, update
 from base.urls import is_document, shape_of, site_of, url_id
 from crawler.expansion.looks import PASSING_FAULTS, Look
 from crawler.frontier.groups import RequestGroup, Step
-from crawler.frontier.membership import Ground, Status, accept_site, find_topic
+from crawler.frontier.membership import Ground, accept_site, find_topic, is_banned
 from crawler.frontier.services import is_service
 from crawler.manners.pacing import ensure_site
 from crawler.outcomes import Reason, Via
 from crawler.parsing.link_noise import hidden_target, is_exit, is_paging
 from crawler.seeds.seeds import Catalog, catalog_of, is_seed
-from database.tables.topics import catalogs, topic_sites
+from database.tables.topics import catalogs, is_active, removed_seeds, topic_sites
 
 MOST_TRIES = 3
 """Runs in which a catalog is read before its missing pages are given up."""
@@ -190,19 +190,18 @@ class CatalogReader(RequestGroup):
 
 def unread_catalogs(connection: Connection, topic: str | None) -> Sequence[Row[*tuple[Any, ...]]]:
     unread = select(catalogs).where(catalogs.c.read_at.is_(None)).order_by(catalogs.c.url)
+    unread = unread.where(is_active(catalogs.c.topic))
     if topic is not None:
         unread = unread.filter_by(topic=find_topic(connection, topic))
     return connection.execute(unread).all()
 
 
 def make_seeds(connection: Connection, topic: int, urls: Sequence[str], page: str) -> None:
-    """A catalog does not overrule a curator who rejected a site."""
+    """A catalog does not overrule a curator who rejected a site, or removed it."""
     for url in urls:
         key = {"topic": topic, "site": ensure_site(connection, url)}
-        banned = select(topic_sites.c.site).filter_by(
-            status=Status.REJECTED, reason=Ground.CURATOR, **key
-        )
-        if not is_seed(connection, topic, url) and connection.scalar(banned) is None:
+        was_removed = connection.scalar(select(removed_seeds.c.site).filter_by(**key)) is not None
+        if not (was_removed or is_banned(connection, **key) or is_seed(connection, topic, url)):
             accept_site(connection, topic, url, Ground.CATALOG)
             unlisted = update(topic_sites).filter_by(listed_on=None, **key)
             connection.execute(unlisted.values(listed_on=page))

@@ -188,7 +188,10 @@ def _record(
         note_trouble(connection, site, visit.fault, visit.sample.trouble or "")
     if pages := visit.fetched:
         tally.count(connection, run, site, Outcome.FOLLOWED, "sampled", pages=pages, fetched=pages)
+        for page in visit.outlinks:
+            tally.list_url(connection, run, site, page, Outcome.FOLLOWED, "sampled", fetched=True)
     else:
+        tally.list_url(connection, run, site, visit.sample.url, Outcome.FAILED, Ground.UNREAD)
         tally.count(connection, run, site, Outcome.FAILED, Ground.UNREAD)
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from base.urls import host_of
 from crawler.outcomes import Via
-from database.tables.topics import seed_urls, topic_sites
+from database.tables.topics import is_active, seed_urls, topic_sites
 
 WHOLE_SITE = "/"
 KEPT_SECONDS = 2
@@ -117,6 +117,7 @@ def recent_bounds(connection: Connection, site: int) -> SiteBounds:
 
 def bounds_by_topic(connection: Connection, site: int) -> dict[int, Bounds]:
     accepting = select(topic_sites).filter_by(site=site, status="accepted")
+    accepting = accepting.where(is_active(topic_sites.c.topic))
     members, folders = connection.execute(accepting).all(), defaultdict(set)
     for seed in connection.execute(select(seed_urls).filter_by(site=site)):
         folders[seed.topic].add(seed.folder or automatic_folder(seed.url))

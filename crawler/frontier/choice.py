@@ -31,6 +31,7 @@ WHY_UNWANTED = {
     Reason.TOOL_LINK: "Links to edit, history and sign-in pages are dropped.",
 }
 _RIVALS = 30
+_SET_ASIDE_AT_ONCE = 500
 _STALE_SECONDS_A_PAGE = 0.0002
 _FLOOR_THRIFT = 20
 """Counting the rivals' URLs takes longer as they grow, so its result lasts this many times that."""
@@ -130,7 +131,7 @@ class UrlChooser:
                 limit = traps.allowance(shape, url, site.barren, self._settings)
                 if url.visited_at or shape.barren < limit:
                     return url
-                pages = traps.cut(connection, shape, url, limit)
+                pages = traps.cut(connection, self._run, shape, url, limit)
                 skipped = Outcome.SKIPPED, Reason.TRAP, shape.shape, pages
                 tally.count(connection, self._run, site.id, *skipped)
             rerank(connection, site.id, [shape.id])
@@ -159,9 +160,13 @@ def set_aside(
 ) -> None:
     """Take URLs out of the queue. Those out of bounds come back if the bounds change."""
     verdict = {"outcome": Outcome.SKIPPED, "reason": reason, "detail": WHY_UNWANTED[reason]}
-    queued = update(urls).filter_by(id=bindparam("url_id"), state=State.QUEUED)
-    rows = [{"url_id": number} for number in ids]
-    if pages := connection.execute(queued.values(state=State.CUT, **verdict), rows).rowcount:
+    queued = update(urls).filter_by(state=State.QUEUED).values(state=State.CUT, **verdict)
+    found: list[str] = []
+    for start in range(0, len(ids), _SET_ASIDE_AT_ONCE):
+        some = urls.c.id.in_(ids[start : start + _SET_ASIDE_AT_ONCE])
+        found += connection.scalars(queued.where(some).returning(urls.c.url))
+    tally.list_skipped(connection, run, site, found, reason)
+    if pages := len(found):
         tally.count(connection, run, site, Outcome.SKIPPED, reason, pages=pages)
 
 

@@ -16,7 +16,7 @@ from crawler.outcomes import Outcome, Reason, State, Via, clipped
 from database.connect import upsert
 from database.tables.frontier import urls
 from database.tables.sites import sites
-from database.tables.topics import catalogs, seed_urls, topic_sites, topics
+from database.tables.topics import catalogs, is_active, seed_urls, topic_sites, topics
 
 LONGEST_NAME = 200
 
@@ -44,16 +44,40 @@ class Ground(StrEnum):
 
 
 LASTING = (Ground.SEED, Ground.CATALOG, Ground.CURATOR)
+ACCEPTS = (topic_sites.c.status == Status.ACCEPTED) & is_active(topic_sites.c.topic)
+"""A row of `topic_sites` that has its site crawled."""
 
 
 def ensure_topic(connection: Connection, name: str) -> int:
+    """Makes it, unless the name is another topic's in another letter case."""
+    if connection.scalar(select(topics.c.id).filter_by(name=clipped(_spelling(name)))) is None:
+        row = {"name": require_free_name(connection, name), "created_at": time.time()}
+        connection.execute(upsert(connection, topics).values(row).on_conflict_do_nothing())
+    return active_topic(connection, name)
+
+
+def require_free_name(connection: Connection, name: str, apart_from: int | None = None) -> str:
     name = _spelling(name)
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
         message = f"A topic's name is 1 to {LONGEST_NAME} printable characters."
         raise GontError("bad_topic", message)
-    new = upsert(connection, topics).values(name=name, created_at=time.time())
-    connection.execute(new.on_conflict_do_nothing())
-    return find_topic(connection, name)
+    if taken := topic_like(connection, name, apart_from):
+        raise GontError("topic_exists", f"There is already a topic “{taken}”.")
+    return name
+
+
+def topic_like(connection: Connection, name: str, apart_from: int | None = None) -> str | None:
+    """The topic that has this name in any letter case."""
+    others = connection.scalars(select(topics.c.name).where(topics.c.id != apart_from)).all()
+    wanted = _spelling(name).casefold().split()
+    return next((other for other in others if other.casefold().split() == wanted), None)
+
+
+def active_topic(connection: Connection, name: str) -> int:
+    number = find_topic(connection, name)
+    if connection.scalar(select(topics.c.retired_at).filter_by(id=number)):
+        raise GontError("topic_retired", f"The topic “{name}” is retired. Bring it back first.")
+    return number
 
 
 def find_topic(connection: Connection, name: str) -> int:
@@ -98,6 +122,12 @@ def accept_site(
     return site
 
 
+def is_banned(connection: Connection, topic: int, site: int) -> bool:
+    """Whether a curator has rejected the site."""
+    ban = {"status": Status.REJECTED, "reason": Ground.CURATOR, "topic": topic, "site": site}
+    return connection.scalar(select(topic_sites.c.site).filter_by(**ban)) is not None
+
+
 def judge_again(connection: Connection, topic: int) -> None:
     """Have the next crawl fetch the pages that were refused. Call it when a policy has changed."""
     judge_again_where(connection, is_accepted(urls.c.site, topic))
@@ -132,21 +162,22 @@ def note_move(connection: Connection, site: int, url: str) -> None:
 
 def start_urls(connection: Connection, topic: str | None) -> list[str]:
     """A URL on each accepted site and each catalog of a topic, or of all."""
-    named = {} if topic is None else {"topic": find_topic(connection, topic)}
-    accepted = select(topic_sites.c.url).filter_by(status=Status.ACCEPTED, **named)
-    return list(connection.scalars(accepted.union(select(catalogs.c.url).filter_by(**named))))
+    named = {} if topic is None else {"topic": active_topic(connection, topic)}
+    accepted = select(topic_sites.c.url).filter_by(**named).where(ACCEPTS)
+    listing = select(catalogs.c.url).filter_by(**named).where(is_active(catalogs.c.topic))
+    return list(connection.scalars(accepted.union(listing)))
 
 
 def is_accepted(site: ColumnElement[int] | int, topic: int | None) -> ColumnElement[bool]:
     """By this topic, or by any."""
-    member = exists().where(topic_sites.c.site == site, topic_sites.c.status == Status.ACCEPTED)
+    member = exists().where(topic_sites.c.site == site, ACCEPTS)
     return member if topic is None else member.where(topic_sites.c.topic == topic)
 
 
 def site_standing(connection: Connection, name: str) -> tuple[list[str], float, float]:
     """The topics that accept a site, how many of its pages were judged, and how many were good."""
     accepting = select(topics.c.name).select_from(topics.join(topic_sites).join(sites))
-    wanted = sites.c.name == name, topic_sites.c.status == Status.ACCEPTED
+    wanted = sites.c.name == name, ACCEPTS
     names = connection.scalars(accepting.where(*wanted)).all()
     history = select(sites.c.judged, sites.c.judged_good).filter_by(name=name)
     judged, good = connection.execute(history).first() or (0, 0)

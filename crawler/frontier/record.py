@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, bindparam, case, func, select, update
 
 from base.urls import is_signed, origin_of, site_of
-from crawler.frontier import harvests, revisits, tally, traps, troubles
+from crawler.frontier import harvests, revisits, tally, traps, troubles, yields
 from crawler.frontier.bounds import recent_bounds
 from crawler.frontier.choice import set_aside
 from crawler.frontier.membership import is_accepted, note_move
@@ -122,6 +123,7 @@ def record_outside(connection: Connection, run: int, url: str, visit: Visit) -> 
     connection.execute(UPDATE_URL, {"url_id": lead.id, "visited_at": time.time()} | outcome | kept)
     _count_for_site(connection, connection.execute(select(urls).filter_by(id=lead.id)).one(), visit)
     tally.count(connection, run, site, visit.outcome, visit.reason, fetched=int(visit.fetched))
+    tally.list_url(connection, run, site, url, visit.outcome, visit.reason, visit.fetched)
 
 
 def postpone(connection: Connection, run: int, row: UrlRow, visit: Visit) -> None:
@@ -175,6 +177,7 @@ def _store_leads(
         if count > len(leads):
             skipped = Outcome.SKIPPED, Reason.ROBOTS, "", count - len(leads)
             tally.count(connection, run, site, *skipped)
+            tally.list_url(connection, run, site, row.url, *skipped[:2], links=skipped[-1])
     touched = set()
     for vouched in (True, False):
         alike = [lead for lead in leads if _vouches(row, lead, site) == vouched]
@@ -203,8 +206,14 @@ def _count_for_run(connection: Connection, run: int, row: UrlRow, visit: Visit) 
         failed[row.id, row.failures + 1] = Visit(
             visit.outcome, visit.reason, fetched=visit.fetched, retry=True
         )
+    page = run, row.site, row.url
+    tally.list_url(connection, *page, visit.outcome, visit.reason, visit.fetched)
+    dropped = Counter[str]()
     for (reason, trap), links in visit.dropped.items():
         tally.count(connection, run, row.site, Outcome.SKIPPED, reason, trap, links)
+        dropped[reason] += links
+    for reason, links in dropped.items():
+        tally.list_url(connection, *page, Outcome.SKIPPED, reason, links=links)
 
 
 def _count_for_site(connection: Connection, row: UrlRow, visit: Visit) -> None:
@@ -216,6 +225,8 @@ def _count_for_site(connection: Connection, row: UrlRow, visit: Visit) -> None:
     connection.execute(
         _COUNT_GOOD_PAGE if is_good else _COUNT_FOR_SITE, values | visit.site_columns
     )
+    if added:
+        yields.count_document(connection, row.site, row.url, visit.characters, visit.kept_by)
     if harvests.is_harvest(row.url) and visit.outcome == Outcome.FAILED:
         detail = f"The harvest broke off at {row.url}: {visit.detail}"
         troubles.note_trouble(connection, row.site, Reason.OAI_ERROR, detail)

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select, update
 
+from crawler.frontier import tally
 from crawler.frontier.queue import UrlRow, requeue
 from crawler.outcomes import Outcome, Reason, State
 from database.tables.frontier import shapes, urls
@@ -33,7 +34,7 @@ def allowance(shape: UrlRow, url: UrlRow, site_barren: int, settings: CrawlSetti
     return settings.trap_pages + min(int(shape.fruitful), MOST_EARNED)
 
 
-def cut(connection: Connection, shape: UrlRow, url: UrlRow, limit: int) -> int:
+def cut(connection: Connection, run: int, shape: UrlRow, url: UrlRow, limit: int) -> int:
     """Set aside this URL and those of its shape that have no better claim; say how many."""
     unvisited = (urls.c.state == State.QUEUED) & urls.c.visited_at.is_(None)
     alike = update(urls).where(urls.c.shape == shape.id, unvisited, urls.c.vouched == url.vouched)
@@ -42,7 +43,10 @@ def cut(connection: Connection, shape: UrlRow, url: UrlRow, limit: int) -> int:
     detail = f"{shape.barren} pages like {shape.shape} in a row had no new text, limit {limit}"
     verdict = {"outcome": Outcome.SKIPPED, "reason": Reason.TRAP, "detail": detail}
     connection.execute(update(shapes).where(shapes.c.id == shape.id).values(cut_at=time.time()))
-    return connection.execute(alike.values(state=State.CUT, **verdict)).rowcount
+    cutting = alike.values(state=State.CUT, **verdict).returning(urls.c.url)
+    found = connection.scalars(cutting).all()
+    tally.list_skipped(connection, run, url.site, found, Reason.TRAP)
+    return len(found)
 
 
 def reopen(connection: Connection, shape_ids: Collection[int]) -> None:

@@ -42,6 +42,8 @@ class Visit:
     stale: bool = False
     """Its text is much like that of another of its site's pages."""
     characters: int = 0
+    kept_by: Sequence[str] = ()
+    """The topics that want its text."""
     moved_to: str | None = None
     """Where a permanent redirect leads."""
     ends_harvest: bool = False

@@ -4,8 +4,9 @@ import asyncio
 import socket
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -21,13 +22,15 @@ from crawler.manners import pacing
 from crawler.outcomes import Ending, clipped
 from crawler.sql_thread import SqlThread
 from database.connect import open_database, writing
-from database.tables.runs import request_log, runs
+from database.tables.runs import jobs, request_log, runs
 from database.tables.sites import addresses
 from settings.crawl import CrawlSettings
 from settings.load import Settings
 
 HEARTBEAT_SECONDS = 1
 PURGE_SECONDS = 3600
+CURRENT_JOB = ContextVar[int | None]("job", default=None)
+"""The queued job that this process works for. Its runs are recorded as parts of it."""
 
 
 @dataclass(slots=True)
@@ -43,25 +46,28 @@ class Run:
     note: str | None = None
     started_at: float = field(default_factory=time.time)
     beat_at: float = field(default_factory=time.time)
+    stop_asked: bool = False
 
     async def require_alive(self) -> None:
         """Call before each request: a process that was paused may have lost its sites."""
         if time.time() > self.beat_at + self.settings.crawl.lease_seconds / 2:
             await self._beat()
 
-    async def keep_alive(self) -> None:
+    async def keep_alive(self, stop: Callable[[], None]) -> None:
         """Never returns. Raises if this run has been taken for dead, and has lost its sites."""
         purged_at = time.time()
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
             await self._beat()
+            if self.stop_asked:
+                stop()
             if time.time() > purged_at + PURGE_SECONDS:
                 purged_at = time.time()
                 await self.sql.call(_purge, self.settings.crawl)
 
     async def _beat(self) -> None:
         now = time.time()
-        await self.sql.call(_beat, self.id, self.bytes, self.settings.crawl)
+        self.stop_asked = await self.sql.call(_beat, self.id, self.bytes, self.settings.crawl)
         self.beat_at = now
 
 
@@ -87,7 +93,9 @@ def start_run(
             row = {"kind": kind, "topic": topic, "agent": agent, "machine": socket.gethostname()}
             times = {"started_at": time.time()}
             times["alive_until"] = time.time() + settings.crawl.lease_seconds
-            new = insert(runs).values(lock_file=str(lock_file), **row, **times)
+            new = insert(runs).values(
+                lock_file=str(lock_file), job=CURRENT_JOB.get(), **row, **times
+            )
             number = connection.execute(new.returning(runs.c.id)).scalar_one()
         workers = stack.enter_context(workers or WorkerPool(settings.workers))
         run = Run(number, settings, engine, SqlThread(engine), workers, agent)
@@ -141,17 +149,23 @@ def _end(connection: Connection, run: int, settings: CrawlSettings, **values: ob
     queue.give_back_all(connection, run)
 
 
-def _beat(connection: Connection, run: int, received: int, settings: CrawlSettings) -> None:
+def _beat(connection: Connection, run: int, received: int, settings: CrawlSettings) -> bool:
+    """Says whether somebody has asked the run, or its job, to stop."""
     alive = update(runs).where(runs.c.id == run, runs.c.ended_at.is_(None))
     values = {"alive_until": time.time() + settings.lease_seconds, "bytes": received}
-    if not connection.execute(alive, values).rowcount:
+    if not (
+        row := connection.execute(alive.returning(runs.c.stop_asked, runs.c.job), values).first()
+    ):
         message = "This run was silent for too long, and its sites passed to others. Run it again."
         raise GontError("lease_lost", message)
     bury_dead(connection, settings)
+    of_job = row.job and connection.scalar(select(jobs.c.stop_asked).filter_by(id=row.job))
+    return bool(row.stop_asked or of_job)
 
 
 def _purge(connection: Connection, settings: CrawlSettings) -> None:
     oldest = time.time() - settings.log_days * 86400
     connection.execute(delete(request_log).where(request_log.c.at < oldest))
     connection.execute(delete(runs).where(runs.c.ended_at < oldest))
+    connection.execute(delete(jobs).where(jobs.c.ended_at < oldest))
     connection.execute(delete(addresses).where(addresses.c.next_at < oldest))

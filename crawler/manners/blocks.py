@@ -15,6 +15,7 @@ from sqlalchemy import (
 )
 
 from base.errors import GontError
+from base.suffixes import is_zone
 from base.urls import site_of, typed_url
 from crawler.outcomes import FetchError, Reason, clipped
 from database.connect import upsert
@@ -40,16 +41,20 @@ def require_unblocked(connection: Connection, site: str) -> None:
         raise FetchError(Reason.BLOCKED, f"{site} is blocked by the operator.")
 
 
-def block(connection: Connection, host: str, reason: str = "") -> str:
-    name = site_of(typed_url(host))
-    row = {"name": name, "reason": clipped(reason), "blocked_at": time.time()}
-    statement = upsert(connection, blocks).values(row)
-    connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=row))
+def block(connection: Connection, host: str, reason: str = "", whole_zone: bool = False) -> str:
+    """Blocking again changes only the reason."""
+    name = _name(host)
+    if is_zone(name) and not whole_zone:
+        message = f"{name} is a whole zone. Confirm that every site in it is to be blocked."
+        raise GontError("not_confirmed", message)
+    why = {"reason": clipped(reason)}
+    statement = upsert(connection, blocks).values(name=name, blocked_at=time.time(), **why)
+    connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=why))
     return name
 
 
 def unblock(connection: Connection, host: str) -> str:
-    name = site_of(typed_url(host))
+    name = _name(host)
     lifted = connection.execute(delete(blocks).where(blocks.c.name == name)).rowcount
     if wider := blocks_on(connection, name):
         raise GontError("still_blocked", f"{name} is under the block on {wider[0]}. Lift that.")
@@ -61,3 +66,7 @@ def unblock(connection: Connection, host: str) -> str:
 def blocks_on(connection: Connection, site: str) -> list[str]:
     covering = select(blocks.c.name).where(covers(blocks.c.name, literal(site)))
     return list(connection.scalars(covering))
+
+
+def _name(host: str) -> str:
+    return site_of(typed_url(host.strip().lstrip("*.")))

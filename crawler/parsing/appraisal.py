@@ -73,6 +73,7 @@ class Appraisal:
     submission: Submission | None = None
     sketch: Sequence[int] = ()
     looks_good: bool | None = None
+    kept_by: Sequence[str] = ()
     history: SiteHistory | None = None
     """The site's, with this page."""
     leads: Sequence[Lead] = ()
@@ -98,6 +99,7 @@ class Appraisal:
             dropped=self.dropped,
             gist=self.gist,
             characters=len(page.document.text) if page.document else 0,
+            kept_by=self.kept_by,
             ends_harvest=row is not None and is_harvest(row.url) and is_last,
             columns=columns,
             site_columns=history or {},
@@ -144,7 +146,7 @@ def appraise(page: Page, order: AppraisalOrder, packed: dict[str, bytes | None])
         gist = digest if listed and is_harvest(page.url) else None
         found = Appraisal(digest, page.reason, page.detail, gist=gist)
     else:
-        found = _judge_text(page, page.document, order, policies)
+        found = _judge_text(page, page.document, order, dict(zip(packed, policies, strict=True)))
     outlinks = {site_of(link.url): link for link in reversed(links)}
     outlinks.pop(order.site, None)
     models = [policy.topic for policy in policies if policy.topic]
@@ -162,7 +164,7 @@ def warm_up(settings: ReadingSettings) -> None:
 
 
 def _judge_text(
-    page: Page, document: Document, order: AppraisalOrder, policies: Sequence[Policy]
+    page: Page, document: Document, order: AppraisalOrder, policies: dict[str, Policy]
 ) -> Appraisal:
     """A page is kept if any of its site's topics keeps it."""
     digest = hash_id(f"{page.reason}{page.url}{Metadata.of(document)}{document.text}")
@@ -170,17 +172,16 @@ def _judge_text(
         return Appraisal(digest, topic_score=order.topic_score)
     words = split_words(document.text)
     if page.reason:
-        scores = (policy.topic.score(words) for policy in policies if policy.topic)
+        scores = (policy.topic.score(words) for policy in policies.values() if policy.topic)
         return Appraisal(digest, page.reason, page.detail, max(scores, default=None), _gist([]))
     signs = document.link_share, page.signs, order.history
-    verdict = max(
-        (judge(document, words, policy, *signs) for policy in policies),
-        key=lambda verdict: (verdict.keep, verdict.topic_score or 0),
-    )
+    verdicts = {topic: judge(document, words, policy, *signs) for topic, policy in policies.items()}
+    verdict = max(verdicts.values(), key=lambda verdict: (verdict.keep, verdict.topic_score or 0))
+    kept_by = [topic for topic, each in verdicts.items() if each.keep]
     is_text = verdict.keep or verdict.reason in _REAL_TEXT
     sketch = np.sort(shingles(words))[:SKETCH_SHINGLES].tolist() if is_text else []
     found = Appraisal(digest, None, clipped(verdict.detail), verdict.topic_score, sketch=sketch)
-    found = replace(found, looks_good=verdict.looks_good)
+    found = replace(found, looks_good=verdict.looks_good, kept_by=kept_by)
     if not verdict.keep:
         return replace(found, reason=verdict.reason, gist=_gist(sketch))
     try:

@@ -3,14 +3,16 @@
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, Row, func, select, true
 
 from base.errors import GontError
 from base.times import spell_if_set, spell_time
+from base.urls import site_of, typed_url
 from crawler.frontier.tally import RETRYING
-from crawler.outcomes import Ending, Outcome
-from database.tables.runs import run_counts, runs
+from crawler.outcomes import Ending, Outcome, clipped
+from database.tables.runs import run_counts, run_urls, runs
 from database.tables.sites import sites
 
 
@@ -69,12 +71,28 @@ class RunSummary(Funnel):
     """An `Ending`, or `running`."""
     note: str | None
     headline: str
+    is_stopping: bool
+
+
+@dataclass(frozen=True, slots=True)
+class RunUrl:
+    url: str
+    outcome: str
+    reason: str | None
+    links: int
+    """If not 0, this many links were dropped from the page at `url`."""
+
+
+@dataclass(frozen=True, slots=True)
+class UrlChoice:
+    outcome: str | None = None
+    """An `Outcome`, or `fetched`."""
+    reason: str | None = None
+    site: str | None = None
 
 
 def run_summary(connection: Connection, number: int) -> RunSummary:
-    run = connection.execute(select(runs).where(runs.c.id == min(number, 2**31 - 1))).first()
-    if run is None:
-        raise GontError("unknown_run", f"There is no run {number}. `gont runs` lists them.")
+    run = _stored(connection, number)
     found = _funnel(connection, run_counts.c.run == number)
     seconds = round((run.ended_at or min(time.time(), run.alive_until)) - run.started_at, 1)
     ending = run.ending or ("running" if run.alive_until > time.time() else Ending.DIED)
@@ -96,13 +114,44 @@ def run_summary(connection: Connection, number: int) -> RunSummary:
         ending=ending,
         note=run.note,
         headline=headline.strip(),
+        is_stopping=run.stop_asked and ending == "running",
     )
 
 
-def recent_runs(connection: Connection, limit: int = 20) -> list[RunSummary]:
+def recent_runs(
+    connection: Connection, limit: int = 20, before: int | None = None
+) -> list[RunSummary]:
     """Newest first."""
-    numbers = connection.scalars(select(runs.c.id).order_by(runs.c.id.desc()).limit(limit)).all()
+    older = select(runs.c.id).where(runs.c.id < before if before else true())
+    numbers = connection.scalars(older.order_by(runs.c.id.desc()).limit(limit)).all()
     return [run_summary(connection, number) for number in numbers]
+
+
+def urls_of_run(
+    connection: Connection, number: int, choice: UrlChoice, skip: int = 0, limit: int | None = None
+) -> tuple[list[RunUrl], int]:
+    """Some of the URLs behind a count, in alphabetical order, and how many there are."""
+    _stored(connection, number)
+    chosen = select(run_urls).filter_by(run=number)
+    if choice.outcome == "fetched":
+        chosen = chosen.filter_by(fetched=True)
+    elif choice.outcome:
+        chosen = chosen.filter_by(outcome=clipped(choice.outcome))
+    if choice.reason:
+        chosen = chosen.filter_by(reason=clipped(choice.reason))
+    if choice.site:
+        named = select(sites.c.id).filter_by(name=site_of(typed_url(choice.site)))
+        chosen = chosen.filter_by(site=named.scalar_subquery())
+    total = connection.execute(select(func.count()).select_from(chosen.subquery())).scalar_one()
+    rows = connection.execute(chosen.order_by("url", "id").offset(skip).limit(limit))
+    return [RunUrl(row.url, row.outcome, row.reason or None, row.links) for row in rows], total
+
+
+def _stored(connection: Connection, number: int) -> Row[*tuple[Any, ...]]:
+    run = connection.execute(select(runs).where(runs.c.id == min(number, 2**31 - 1))).first()
+    if run is None:
+        raise GontError("unknown_run", f"There is no run {number}. `gont runs` lists them.")
+    return run
 
 
 def funnel(connection: Connection, days: float | None = None) -> Funnel:

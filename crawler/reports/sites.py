@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, literal, select
 
 from base.times import spell_if_set, spell_time
 from base.urls import site_of, typed_url
-from crawler.frontier.membership import Ground, Status, is_accepted
+from crawler.frontier.membership import ACCEPTS, Ground, is_accepted
 from crawler.manners.blocks import blocks_on, covers
 from crawler.outcomes import Reason
 from database.tables.runs import request_log, runs
@@ -62,7 +62,7 @@ def known_sites(connection: Connection) -> list[SiteState]:
     """The accepted sites, those that turned an expansion away, and the blocked hosts, by name."""
     accepting = select(topic_sites.c.site, topics.c.name).join(topics).order_by(topics.c.name)
     topics_by_site = defaultdict(list)
-    for site, topic in connection.execute(accepting.where(topic_sites.c.status == Status.ACCEPTED)):
+    for site, topic in connection.execute(accepting.where(ACCEPTS)):
         topics_by_site[site].append(topic)
     unlisted = {block.name: block for block in connection.execute(select(blocks))}
     by_name = dict(unlisted)

@@ -1,11 +1,13 @@
 """Why is this page missing? How a URL was found, and the rule or score that decided its fate."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, select
 
 from base.times import spell_time
+from base.url_keys import url_key
 from base.urls import may_be_text, origin_of, site_of, typed_url, url_id
 from crawler.frontier.bounds import site_bounds
 from crawler.frontier.choice import WHY_UNWANTED
@@ -19,10 +21,17 @@ from database.connect import open_database
 from database.tables.frontier import urls
 from database.tables.sites import robots_files, site_links, sites
 from database.tables.topics import topic_sites, topics
+from indexer.contract import Index
+from indexer.places import keyed
 from settings.load import Settings
 
 LONGEST_ROUTE = 200
 UNKNOWN = "unknown"
+_NEVER_SENT = (
+    *(Reason.ROBOTS, Reason.ROBOTS_UNREACHABLE, Reason.BLOCKED, Reason.PAUSED, Reason.DNS),
+    *(Reason.PRIVATE_ADDRESS, Reason.NO_CONTACT, Reason.TRAP, Reason.OUT_OF_BOUNDS),
+    Reason.TOOL_LINK,
+)
 _ACCEPTED = is_accepted(sites.c.id, None)
 
 
@@ -31,6 +40,17 @@ class Step:
     via: str
     url: str
     anchor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """A document of the index that was seen at the URL."""
+
+    id: int
+    collection: str
+    first_seen: str
+    withdrawn: str | None
+    """The reason."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +64,53 @@ class Story:
     explanation: list[str]
     route: list[Step]
     """From a seed to the URL itself."""
+    requested: bool = False
+    """Whether the crawler has ever asked for it."""
+    documents: list[Holding] = field(default_factory=list)
 
 
-def explain(settings: Settings, typed: str) -> Story:
-    url = typed_url(typed)
+def explain(
+    settings: Settings,
+    typed: str,
+    index: Index | None = None,
+    sees: Callable[[str], bool] = lambda collection: True,
+) -> Story:
+    """What the crawler knows and, unless it is on another machine, what the index does."""
+    story = _crawlers_story(settings, typed_url(typed))
+    if index:
+        held = list(_holdings(index, story.url, sees))
+    elif settings.index.is_remote:
+        return story
+    else:
+        from indexer.access.opening import open_index
+
+        with open_index(settings, finish_merges=False) as opened:
+            held = list(_holdings(opened, story.url, sees))
+    lines = [
+        f"Document {one.id} is withdrawn, so checks do not find it here: “{one.withdrawn}”."
+        if one.withdrawn is not None
+        else f"Document {one.id} in “{one.collection}” has had this address since {one.first_seen}."
+        for one in held
+        if one.withdrawn is not None or one.id != story.document
+    ]
+    if held and story.document is None and not story.requested:
+        lines.insert(0, "It is in the index, but did not come from a crawl.")
+        story = replace(story, outcome=Outcome.ADDED, reason=None, document=held[-1].id)
+    if held and all(one.withdrawn is not None for one in held):
+        story = replace(story, reason="withdrawn")
+    return replace(story, explanation=lines + story.explanation, documents=held)
+
+
+def _holdings(index: Index, url: str, sees: Callable[[str], bool]) -> Iterator[Holding]:
+    names = {each.number: each.name for each in index.collections()}
+    for document in index.documents(index.documents_at(url), index.version(), with_words=False):
+        place, collection = keyed(document.places).get(url_key(url)), names[document.collection]
+        if place and sees(collection) and not document.supplements:
+            reason = document.withdrawn if place.withdrawn is None else place.withdrawn
+            yield Holding(document.id, collection, place.first_seen[:10], reason)
+
+
+def _crawlers_story(settings: Settings, url: str) -> Story:
     with open_database(settings).connect() as connection:
         if (row := _find(connection, url_id(url))) is None:
             reason, lines = _why_not_queued(connection, url)
@@ -65,11 +128,23 @@ def explain(settings: Settings, typed: str) -> Story:
             if site.next_at > time.time():
                 lines.append(f"The site is resting until {spell_time(site.next_at)}.")
         verdict = row.state, row.outcome, row.reason, row.document
-        return Story(row.url, *verdict, lines, _route(connection, row))
+        return Story(row.url, *verdict, lines, _route(connection, row), _was_requested(row))
 
 
 def _find(connection: Connection, number: int) -> UrlRow | None:
     return connection.execute(select(urls).where(urls.c.id == number)).first()
+
+
+def _was_requested(row: UrlRow) -> bool:
+    return bool(row.seen_at or (row.visited_at and row.reason not in _NEVER_SENT))
+
+
+def _detail(row: UrlRow) -> str | None:
+    if row.outcome == Outcome.ADDED:
+        # The judge's figures say only that nothing was wrong.
+        return None
+    # A reader's message speaks to somebody who has chosen a file.
+    return "It has no text of its own." if row.reason == "empty" else row.detail
 
 
 def _fate(row: UrlRow) -> list[str]:
@@ -78,12 +153,14 @@ def _fate(row: UrlRow) -> list[str]:
         verdict = f"{row.outcome} ({row.reason})" if row.reason else row.outcome
         if row.outcome == Outcome.ADDED:
             verdict += f" as document {row.document}"
-        detail = f": {row.detail.removesuffix('.')}" if row.detail else ""
+        detail = f": {said.removesuffix('.')}" if (said := _detail(row)) else ""
         lines.append(f"Outcome: {verdict}{detail}.")
     if row.topic_score is not None:
         lines.append(f"Its topic score is {row.topic_score:.2f}.")
-    if row.visited_at:
-        lines.append(f"Last visited at {spell_time(row.visited_at)}.")
+    if not _was_requested(row):
+        lines.append("No request for it has been sent.")
+    elif row.visited_at and row.reason not in _NEVER_SENT:
+        lines.append(f"Last requested at {spell_time(row.visited_at)}.")
     if row.vanished:
         seen = spell_time(row.seen_at)
         lines.append(f"It has vanished. It was last seen at {seen}; document {row.document} stays.")
@@ -96,7 +173,7 @@ def _fate(row: UrlRow) -> list[str]:
     elif row.state == State.CUT and row.reason == Reason.TRAP:
         lines.append("It is tried again within a week, or when such a page brings new text.")
     elif row.due_at:
-        lines.append(f"The next visit is due at {spell_time(row.due_at)}.")
+        lines.append(f"It is next due at {spell_time(row.due_at)}.")
     return lines
 
 
@@ -130,17 +207,18 @@ def _why_not_queued(connection: Connection, url: str) -> tuple[Reason | None, li
 def _standing(connection: Connection, site: str) -> list[str]:
     """Whether the site as a whole is crawled, and on what grounds."""
     lines = [f"The operator has blocked {name}." for name in blocks_on(connection, site)]
-    members = select(topics.c.name, topic_sites).select_from(topic_sites)
+    members = select(topics.c.name, topics.c.retired_at, topic_sites).select_from(topic_sites)
     statuses = connection.execute(
         members.join(topics).join(sites).where(sites.c.name == site)
     ).all()
-    if all(member.status != Status.ACCEPTED for member in statuses):
+    if all(member.status != Status.ACCEPTED or member.retired_at for member in statuses):
         lines.append(f"No topic has accepted {site}, so it is not crawled.")
     for member in statuses:
         grounds = [member.reason]
         grounds += [] if member.score is None else [f"score {member.score:.2f}"]
         grounds += [f"listed on {member.listed_on}"] if member.listed_on else []
-        lines.append(f"Its site is {member.status} for {member.name} ({', '.join(grounds)}).")
+        lines.append(f"Its site is {member.status} for “{member.name}” ({', '.join(grounds)}).")
+        lines += [f"The topic “{member.name}” is retired."] * bool(member.retired_at)
     return lines
 
 

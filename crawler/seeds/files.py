@@ -4,13 +4,13 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 from base.errors import GontError
 from crawler.seeds import spreadsheets
-from crawler.seeds.addresses import address_in, has_scheme
+from crawler.seeds.addresses import address_in, has_scheme, is_mistyped, split_addresses
 from documents.decoding import decode_text
 from documents.readers import Format, errors, sniff
 from documents.readers.html.page import parse_html
@@ -30,7 +30,7 @@ class Entry:
     text: str
     url: str | None
     heading: bool = False
-    """A comment, or a row above the first address."""
+    """A comment, or a row above the first address that does not look like one."""
 
 
 def read_entries(data: bytes) -> list[Entry]:
@@ -55,6 +55,21 @@ def read_entries(data: bytes) -> list[Entry]:
         Entry(place, target, address_in(target) if re.match("(?i)http", target) else None)
         for place, target in enumerate(targets, 1)
     ]
+
+
+def typed_entries(lines: Iterable[str]) -> list[Entry]:
+    """For addresses that are typed or pasted, where only a comment is a heading."""
+    entries = []
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line.startswith("#"):
+            entries.append(Entry(number, line, None, heading=True))
+        elif line:
+            entries += _entries_in(number, line)
+    return entries
+
+
+def _entries_in(row: int, cell: str) -> list[Entry]:
+    return [Entry(row, part.strip(), address_in(part)) for part in split_addresses(cell)]
 
 
 def _json_targets(node: object) -> Iterator[str]:
@@ -89,7 +104,7 @@ def _text_rows(text: str) -> list[Row]:
 
 
 def _table_entries(rows: list[Row]) -> list[Entry]:
-    found = [[address_in(cell) for cell in cells] for _, cells in rows]
+    found = [[_first_address(cell) for cell in cells] for _, cells in rows]
     # A site's name may look like a domain, and a note may hold a URL: the fullest column wins.
     worth: Counter[int] = Counter()
     for (_, cells), urls in zip(rows, found, strict=True):
@@ -104,10 +119,15 @@ def _table_entries(rows: list[Row]) -> list[Entry]:
             continue
         is_comment = filled[0].startswith("#") and not filled[0][1:].isdecimal()
         if is_comment or not columns:
-            entries.append(Entry(number, " ".join(filled), None, is_comment or not started))
+            is_title = not (started or any(map(is_mistyped, [*filled, ",".join(filled)])))
+            entries.append(Entry(number, " ".join(filled), None, is_comment or is_title))
             continue
-        if len(columns) < len(filled):
-            columns = [max(columns, key=worth.__getitem__)]
-        entries += [Entry(number, cells[column].strip(), urls[column]) for column in columns]
+        meant = [at for at, cell in enumerate(cells) if urls[at] or is_mistyped(cell)]
+        columns = meant if len(meant) == len(filled) else [max(columns, key=worth.__getitem__)]
+        entries += [entry for column in columns for entry in _entries_in(number, cells[column])]
         started = True
     return entries
+
+
+def _first_address(cell: str) -> str | None:
+    return address_in(cell) or next(filter(None, map(address_in, split_addresses(cell))), None)

@@ -43,21 +43,21 @@ def add_patterns(
 ) -> None:
     known = bounds_by_topic(connection, site)[topic]
     patterns = {
-        "include": list(dict.fromkeys([*known.include, *map(_pattern, include)])),
-        "exclude": list(dict.fromkeys([*known.exclude, *map(_pattern, exclude)])),
+        "include": list(dict.fromkeys([*known.include, *map(checked_pattern, include)])),
+        "exclude": list(dict.fromkeys([*known.exclude, *map(checked_pattern, exclude)])),
     }
     connection.execute(update(topic_sites).filter_by(topic=topic, site=site).values(patterns))
     review_bounds(connection, site)
 
 
-def _pattern(typed: str) -> str:
+def checked_pattern(typed: str) -> str:
     """People paste whole addresses, with their escapes."""
     pattern = unquote(typed.strip())
     if pattern.lower().startswith(("http://", "https://")):
         pattern = "/" + "".join(pattern.split("/", 3)[3:])
     if not 0 < len(pattern) <= LONGEST_PATTERN or not pattern.isprintable():
-        raise GontError("bad_url", f"{typed!r} is not a pattern such as /papers/* or *.pdf$.")
+        raise GontError("bad_pattern", f"{typed!r} is not a pattern such as /papers/* or *.pdf$.")
     if pattern.startswith("^") or "\\" in pattern:
         message = f"{typed!r} looks like a regular expression. Patterns have only * and a final $."
-        raise GontError("bad_url", message)
+        raise GontError("bad_pattern", message)
     return pattern

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from base.errors import GontError
 from base.times import spell_if_set
 from base.urls import site_of, url_id
 from crawler.frontier.bounds import WHOLE_SITE, folder_of
-from crawler.frontier.membership import accept_site, ensure_topic, find_topic
+from crawler.frontier.membership import accept_site, ensure_topic, find_topic, is_banned
 from crawler.manners.blocks import blocks_on
+from crawler.manners.pacing import ensure_site
 from crawler.seeds.addresses import require_address
-from crawler.seeds.patterns import add_patterns
+from crawler.seeds.patterns import add_patterns, checked_pattern
 from database.connect import open_database, upsert, writing
 from database.tables.sites import sites
-from database.tables.topics import catalogs, seed_urls, topic_sites
+from database.tables.topics import catalogs, removed_seeds, seed_urls, topic_sites
 from settings.load import Settings
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Verdict(StrEnum):
     """It was a seed already, or an earlier row named it."""
     BLOCKED = "blocked"
     """It is added, but the operator has blocked its site."""
+    REJECTED = "rejected"
+    """A curator has rejected its site, and that stands until one accepts it."""
     HEADING = "heading"
     INVALID = "invalid"
 
@@ -67,6 +70,12 @@ class SeedOptions:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
 
+    def require_valid(self, catalog: bool) -> None:
+        if catalog and (self.folder is not None or self.include or self.exclude):
+            raise GontError("bad_usage", "A folder and patterns are for seeds, not for catalogs.")
+        for pattern in (*self.include, *self.exclude):
+            checked_pattern(pattern)
+
 
 _USUAL = SeedOptions()
 
@@ -78,14 +87,8 @@ def add_seeds(
     catalog: bool = False,
     options: SeedOptions = _USUAL,
 ) -> list[SeedRow]:
-    """Makes the topic if it is new. If one of them is no address, none is added."""
-    urls = [require_address(text) for text in typed]
-    with writing(open_database(settings)) as connection:
-        number = ensure_topic(connection, topic)
-        return [
-            SeedRow(row, text, url, _add(connection, number, url, catalog, options))
-            for row, (text, url) in enumerate(zip(typed, urls, strict=True), 1)
-        ]
+    """A verdict for each address. Makes the topic if it is new, unless none is an address."""
+    return add_entries(settings, topic, entries_given(typed), catalog, options)
 
 
 def import_seeds(
@@ -96,11 +99,26 @@ def import_seeds(
     options: SeedOptions = _USUAL,
 ) -> list[SeedRow]:
     """A verdict for each row of a list, a CSV file, a workbook or a browser's bookmarks."""
-    from crawler.seeds.files import read_entries
+    return add_entries(settings, topic, entries_given([], [file]), catalog, options)
 
-    entries = read_entries(file)
-    if not any(entry.url for entry in entries):
+
+def entries_given(typed: Sequence[str], files: Sequence[bytes] = ()) -> list["Entry"]:
+    """The rows of all of them. At least one must be an address."""
+    from crawler.seeds.files import read_entries, typed_entries
+
+    entries = typed_entries(typed) + [entry for file in files for entry in read_entries(file)]
+    if any(entry.url for entry in entries):
+        return entries
+    if files:
         raise GontError("no_seeds", "The file holds no web address like https://example.org/.")
+    what = f"{entries[0].text[:200]!r} is not" if entries else "Give"
+    raise GontError("bad_url", f"{what} a web address like https://example.org/.")
+
+
+def add_entries(
+    settings: Settings, topic: str, entries: list["Entry"], catalog: bool, options: SeedOptions
+) -> list[SeedRow]:
+    options.require_valid(catalog)
     rows: list[SeedRow] = []
     for start in range(0, len(entries), _ROWS_A_COMMIT):
         with writing(open_database(settings)) as connection:
@@ -111,23 +129,35 @@ def import_seeds(
     return rows
 
 
-def remove_seeds(settings: Settings, topic: str, typed: Sequence[str]) -> list[str]:
-    """Forget these catalogs, or else the seeds on these sites. Their documents stay indexed."""
+def remove_seeds(
+    settings: Settings, topic: str, typed: Sequence[str], catalog: bool | None = None
+) -> list[str]:
+    """Forget these catalogs, or the seeds on these sites. Their documents stay indexed.
+
+    Unless `catalog` says which is meant, a URL that is both loses its seed first.
+    """
     removed = []
     with writing(open_database(settings)) as connection:
         number = find_topic(connection, topic)
         for url in map(require_address, typed):
-            catalog = delete(catalogs).filter_by(topic=number, id=url_id(url))
-            if connection.execute(catalog).rowcount:
+            may_be_catalog = not is_seed(connection, number, url) if catalog is None else catalog
+            listing = delete(catalogs).filter_by(topic=number, id=url_id(url))
+            if may_be_catalog and connection.execute(listing).rowcount:
                 removed.append(url)
-                continue
-            site = connection.scalar(select(sites.c.id).filter_by(name=site_of(url)))
-            seed = delete(topic_sites).filter_by(topic=number, site=site, seed=True)
-            if not connection.execute(seed).rowcount:
+            elif not catalog and _remove_seed(connection, number, site_of(url)):
+                removed.append(site_of(url))
+            else:
                 raise GontError("unknown_seed", f"{url} is no seed or catalog of this topic.")
-            connection.execute(delete(seed_urls).filter_by(topic=number, site=site))
-            removed.append(site_of(url))
     return removed
+
+
+def _remove_seed(connection: Connection, topic: int, name: str) -> bool:
+    key = {"topic": topic, "site": connection.scalar(select(sites.c.id).filter_by(name=name))}
+    if not connection.execute(delete(topic_sites).filter_by(seed=True, **key)).rowcount:
+        return False
+    connection.execute(delete(seed_urls).filter_by(**key))
+    connection.execute(upsert(connection, removed_seeds).values(key).on_conflict_do_nothing())
+    return True
 
 
 def catalogs_of(connection: Connection, topic: int) -> list[Catalog]:
@@ -162,8 +192,6 @@ def _add_entries(
 def _add(
     connection: Connection, topic: int, url: str, catalog: bool, options: SeedOptions
 ) -> Verdict:
-    if catalog and options != _USUAL:
-        raise GontError("bad_usage", "A folder and patterns are for seeds, not for catalogs.")
     if catalog:
         key = {"topic": topic, "id": url_id(url)}
         known = connection.scalar(select(catalogs.c.id).filter_by(**key)) is not None
@@ -171,9 +199,16 @@ def _add(
         new = upsert(connection, catalogs).values(key | unread)
         connection.execute(new.on_conflict_do_update(index_elements=list(key), set_=unread))
     else:
+        site = ensure_site(connection, url)
+        if is_banned(connection, topic, site):
+            return Verdict.REJECTED
+        connection.execute(delete(removed_seeds).filter_by(topic=topic, site=site))
         known = is_seed(connection, topic, url)
         folder = {None: None, True: folder_of(url), False: WHOLE_SITE}[options.folder]
-        site = accept_site(connection, topic, url, folder=folder)
+        accept_site(connection, topic, url, folder=folder)
+        if not known:
+            member = update(topic_sites).filter_by(topic=topic, site=site)
+            connection.execute(member.values(before=None))
         if options.include or options.exclude:
             add_patterns(connection, topic, site, options.include, options.exclude)
     if blocks_on(connection, site_of(url)):

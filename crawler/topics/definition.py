@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,6 +27,9 @@ class Change:
     negative_keywords: str | None = None
     genres: str | None = None
     languages: str | None = None
+    _: dataclasses.KW_ONLY
+    was: "Definition | None" = None
+    """What the curator saw. If given, what others have changed since then is kept."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +51,24 @@ class Definition:
 
     def after(self, change: Change) -> Self:
         readers = {"genres": _genres, "languages": _languages}
-        changed = {
-            name: _once_each(readers.get(name, _keywords)(typed))
-            for name, typed in dataclasses.asdict(change).items()
-            if typed is not None
-        }
+        changed = {}
+        for field in dataclasses.fields(self):
+            if (typed := getattr(change, name := field.name)) is not None:
+                items = _once_each(readers.get(name, _keywords)(typed))
+                seen = getattr(change.was or self, name)
+                changed[name] = _merged(items, seen, getattr(self, name))
         new = dataclasses.replace(self, **changed)
         unwanted = set(map(str.casefold, new.negative_keywords))
         if both := [keyword for keyword in new.keywords if keyword.casefold() in unwanted]:
             raise GontError("bad_keyword", f"{both[0]!r} is both a keyword and a negative one.")
         return new
+
+
+def _merged(typed: Sequence[str], seen: Sequence[str], stored: Sequence[str]) -> tuple[str, ...]:
+    """The typed items, with what others have added and without what they have removed."""
+    before, now = set(map(str.casefold, seen)), set(map(str.casefold, stored))
+    kept = [item for item in typed if item.casefold() not in before - now]
+    return _once_each([*kept, *(item for item in stored if item.casefold() not in before)])
 
 
 def _once_each(items: Iterable[str]) -> tuple[str, ...]:

@@ -4,12 +4,16 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from urllib.parse import unquote
 
 from sqlalchemy import Connection, delete, select, update
 
 from base.errors import GontError
+from base.url_keys import url_key
 from base.urls import origin_of, site_of
-from crawler.frontier.membership import Ground, Status, find_topic
+from crawler.frontier.bounds import WHOLE_SITE, automatic_folder
+from crawler.frontier.membership import Ground, Status, active_topic, find_topic
 from crawler.graph.components import Edge
 from crawler.graph.links import graph_among, links_at
 from crawler.manners.pacing import ensure_site
@@ -23,6 +27,7 @@ from database.tables.topics import samplings, seed_urls, site_matches, topic_sit
 from settings.load import Settings
 
 SHOWN_LINKS = 20
+_DECIDED = ("status", "reason", "seed", "in_community", "decided_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +53,23 @@ class Site:
     """Why the last expansion read no text."""
     fetched: int
     added: int
+    """The documents that it gave and this topic wanted."""
     added_characters: int
     matched_checks: int
+    folders: Sequence[str] = ()
+    """Empty if the whole site is crawled."""
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+
+
+class Order(StrEnum):
+    """Names from A to Z, and figures from the largest."""
+
+    SCORE = "score"
+    SITE = "site"
+    ADDED = "added"
+    MATCHES = "matched_checks"
+    LINKS = "in_links"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +86,22 @@ def list_sites(settings: Settings, topic: str, status: str | None = None) -> lis
         return _sites(connection, find_topic(connection, topic), status)
 
 
+def search_sites(found: Sequence[Site], words: str = "", order: Order = Order.SCORE) -> list[Site]:
+    """Those that have each word in their address, their keywords or their pages' titles."""
+
+    def text(site: Site) -> str:
+        titles = (page.title for page in site.pages)
+        return " ".join((url_key(site.url), site.site, *site.keywords, *titles)).casefold()
+
+    wanted = [
+        url_key(w).partition("/")[0] if "/" in w else unquote(w) for w in words.casefold().split()
+    ]
+    matching = [site for site in found if all(word in text(site) for word in wanted)]
+    if order is Order.SITE:
+        return sorted(matching, key=lambda site: url_key(site.url))
+    return sorted(matching, key=lambda site: -getattr(site, order))
+
+
 def site_graph(settings: Settings, topic: str) -> Picture:
     found = list_sites(settings, topic)
     with open_database(settings).connect() as connection:
@@ -79,9 +115,28 @@ def decide(settings: Settings, topic: str, typed: Sequence[str], accept: bool) -
     """
     urls = [require_address(text) for text in typed]
     with writing(open_database(settings)) as connection:
-        number = find_topic(connection, topic)
+        number = active_topic(connection, topic)
         for url in urls:
             _decide(connection, number, url, accept)
+    return _after_decision(settings, topic, number, urls)
+
+
+def undo(settings: Settings, topic: str, typed: Sequence[str]) -> list[Site]:
+    """Put each site back as it was before the last decision on it."""
+    urls = [require_address(text) for text in typed]
+    with writing(open_database(settings)) as connection:
+        number = active_topic(connection, topic)
+        for url in urls:
+            key = {"topic": number, "site": ensure_site(connection, url)}
+            before = connection.scalar(select(topic_sites.c.before).filter_by(**key))
+            if before is None:
+                raise GontError("nothing_to_undo", f"There is no decision on {url} to undo.")
+            restore = update(topic_sites).values(before | {"before": None})
+            connection.execute((restore if before else delete(topic_sites)).filter_by(**key))
+    return _after_decision(settings, topic, number, urls)
+
+
+def _after_decision(settings: Settings, topic: str, number: int, urls: list[str]) -> list[Site]:
     waiting = Assessor(settings, number, topic_policy(settings, topic)).assess(Status.PENDING)
     kept = [replace(one, status=one.member.status, reason=one.member.reason) for one in waiting]
     store_assessments(settings, number, kept)
@@ -91,21 +146,28 @@ def decide(settings: Settings, topic: str, typed: Sequence[str], accept: bool) -
 
 def _decide(connection: Connection, topic: int, url: str, accept: bool) -> None:
     key = {"topic": topic, "site": ensure_site(connection, url)}
+    row = connection.execute(select(topic_sites).filter_by(**key)).first()
     # A bare host does not say which scheme answered.
-    url = connection.scalar(select(topic_sites.c.url).filter_by(**key)) or url
+    url, ground = row.url if row else url, Ground.CURATOR
     if accept:
-        start_crawling(connection, topic, url, Ground.CURATOR)
+        # A rejected seed keeps its addresses, so that it is a seed again when it is accepted.
+        if row and connection.scalar(select(seed_urls.c.id).filter_by(**key).limit(1)) is not None:
+            ground = Ground.CATALOG if row.listed_on else Ground.SEED
+        start_crawling(connection, topic, url, ground)
     else:
-        ban = {"status": Status.REJECTED, "reason": Ground.CURATOR, "seed": False}
-        ban["in_community"] = False
+        ban = {"status": Status.REJECTED, "reason": ground, "seed": False, "in_community": False}
         new = upsert(connection, topic_sites).values(url=url, added_at=time.time(), **key, **ban)
         connection.execute(new.on_conflict_do_update(index_elements=list(key), set_=ban))
-        connection.execute(delete(seed_urls).filter_by(**key))
-    connection.execute(update(topic_sites).filter_by(**key).values(decided_at=time.time()))
+    status = Status.ACCEPTED if accept else Status.REJECTED
+    # The same decision again leaves the way back as it is.
+    if not (row and row.before is not None and row.status == status):
+        before = {name: getattr(row, name) for name in _DECIDED} if row else {}
+        decided = {"decided_at": time.time(), "before": before}
+        connection.execute(update(topic_sites).filter_by(**key).values(decided))
 
 
 def _sites(connection: Connection, topic: int, status: str | None) -> list[Site]:
-    yields = sites.c.name, sites.c.fetched, sites.c.added, sites.c.added_characters
+    yields = sites.c.name, sites.c.fetched
     known = topic_sites.join(sites).outerjoin(samplings)
     rows = connection.execute(
         select(topic_sites, *yields, samplings.c.trouble, site_matches.c.checks)
@@ -118,6 +180,10 @@ def _sites(connection: Connection, topic: int, status: str | None) -> list[Site]
     sources: dict[str, set[str]] = defaultdict(set)
     for source, target, *_ in links_at(connection, "target", [row.name for row in rows]):
         sources[target].add(source)
+
+    folders: dict[int, set[str]] = defaultdict(set)
+    for seed in connection.execute(select(seed_urls).filter_by(topic=topic)):
+        folders[seed.site].add(seed.folder or automatic_folder(seed.url))
 
     def closeness(name: str) -> tuple[tuple[bool, int], str]:
         return places.get(name, (True, len(places))), name
@@ -142,6 +208,9 @@ def _sites(connection: Connection, topic: int, status: str | None) -> list[Site]
             added=row.added,
             added_characters=row.added_characters,
             matched_checks=row.checks or 0,
+            folders=[] if WHOLE_SITE in folders[row.site] else sorted(folders[row.site]),
+            include=row.include,
+            exclude=row.exclude,
         )
         for row in rows
     ]

@@ -11,6 +11,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
 )
 
 from database.tables import metadata
@@ -30,6 +31,8 @@ runs = Table(
     Column("ending", String(20)),
     Column("note", Text),
     Column("bytes", BigInteger, nullable=False, default=0),
+    Column("job", Integer, index=True),
+    Column("stop_asked", Boolean, nullable=False, server_default=false()),
     sqlite_autoincrement=True,
 )
 
@@ -43,6 +46,22 @@ run_counts = Table(
     Column("trap", String(200), primary_key=True),
     Column("pages", BigInteger, nullable=False),
     Column("fetched", BigInteger, nullable=False),
+)
+
+# The URLs behind the counts.
+run_urls = Table(
+    "run_urls",
+    metadata,
+    Column("run", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("site", Integer, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("outcome", String(20), nullable=False),
+    Column("reason", String(40), nullable=False),
+    Column("fetched", Boolean, nullable=False),
+    # If not 0, the row stands for this many links that were dropped as the page was read.
+    Column("links", Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 request_log = Table(
@@ -72,10 +91,40 @@ schedules = Table(
     Column("max_seconds", Double),
     Column("max_bytes", BigInteger),
     Column("next_at", Double, nullable=False),
-    # The server that is running it, which renews the time.
-    Column("holder", String(32)),
-    Column("held_until", Double, nullable=False, default=0),
     Column("last_at", Double),
     Column("last_result", Text),
     sqlite_autoincrement=True,
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("topic", ForeignKey("topics.id", ondelete="CASCADE"), nullable=False, index=True),
+    # Null if a curator asked for it.
+    Column("schedule", Integer),
+    Column("expand", Boolean, nullable=False),
+    Column("crawl", Boolean, nullable=False),
+    Column("max_pages", BigInteger),
+    Column("max_seconds", Double),
+    Column("max_bytes", BigInteger),
+    Column("asked_at", Double, nullable=False),
+    # The server that is running it, which renews the time.
+    Column("holder", String(32)),
+    Column("held_until", Double, nullable=False, default=0),
+    Column("stop_asked", Boolean, nullable=False, default=False),
+    Column("ended_at", Double, index=True),
+    Column("error", String(40)),
+    Column("result", Text),
+    sqlite_autoincrement=True,
+)
+
+# One row, once the operator has set them.
+curator_limits = Table(
+    "curator_limits",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("max_pages", BigInteger),
+    Column("max_seconds", Double),
+    Column("max_bytes", BigInteger),
 )

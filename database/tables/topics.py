@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Integer,
@@ -12,6 +13,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    select,
 )
 
 from database.tables import metadata
@@ -31,7 +33,14 @@ topics = Table(
     # What was last learnt, and a hash of what it was learnt from.
     Column("model", LargeBinary),
     Column("basis", String(16), nullable=False, default=""),
+    Column("retired_at", Double),
 )
+
+
+def is_active(topic: ColumnElement[int]) -> ColumnElement[bool]:
+    retired = select(topics.c.id).where(topics.c.retired_at.is_not(None))
+    return topic.not_in(retired.correlate(None))
+
 
 topic_sites = Table(
     "topic_sites",
@@ -44,6 +53,11 @@ topic_sites = Table(
     Column("url", Text, nullable=False),
     Column("added_at", Double, nullable=False),
     Column("decided_at", Double),
+    # The columns that the last decision changed, as they were. Empty if it made the row.
+    Column("before", JSON(none_as_null=True)),
+    # The documents that the site has given, and that this topic wanted.
+    Column("added", BigInteger, nullable=False, server_default="0"),
+    Column("added_characters", BigInteger, nullable=False, server_default="0"),
     # Patterns for the addresses that are crawled, and for those that are not.
     Column("include", JSON, nullable=False, server_default="[]"),
     Column("exclude", JSON, nullable=False, server_default="[]"),
@@ -66,6 +80,14 @@ seed_urls = Table(
     Column("url", Text, nullable=False),
     # The path of the folder that is crawled. If null, the URL decides.
     Column("folder", Text),
+)
+
+# No catalog makes these sites seeds again.
+removed_seeds = Table(
+    "removed_seeds",
+    metadata,
+    Column("topic", ForeignKey("topics.id"), primary_key=True),
+    Column("site", ForeignKey("sites.id"), primary_key=True),
 )
 
 catalogs = Table(

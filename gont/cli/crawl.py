@@ -1,4 +1,4 @@
-"""`crawl`, `runs` and `why`."""
+"""`crawl` and `why`."""
 
 import sys
 import time
@@ -29,7 +29,7 @@ MaxBytes = Annotated[str | None, typer.Option(help="Stop after this much: 500000
 INTERRUPTED = 130
 SHOWN_SITES = 30
 LOG_LINE_SECONDS = 60
-_COUNTS = ("fetched", "added", "duplicates", "refused", "failed")
+COUNTS = ("fetched", "added", "duplicates", "refused", "failed")
 
 
 @app.command()
@@ -53,33 +53,9 @@ def crawl(
         from crawler.crawl import crawl
 
         summary = crawl(settings, topic, budget, revisit, show, workers)
-    _print_summary(summary, as_json)
+    print_summary(summary, as_json)
     if summary.ending == Ending.INTERRUPTED:
         raise typer.Exit(INTERRUPTED)
-
-
-@app.command()
-def runs(
-    run: Annotated[int | None, typer.Argument(min=1, help="Show this run in full.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many to list.")] = 20,
-    data: Data = None,
-    as_json: Json = False,
-) -> None:
-    """List the latest crawls and expansions, or show one by site and by reason."""
-    from crawler.reports.runs import recent_runs, run_summary
-    from database.connect import open_database
-
-    with open_database(settings_for(data)).connect() as connection:
-        if run is not None:
-            _print_summary(run_summary(connection, run), as_json)
-            return
-        found = recent_runs(connection, limit)
-    if as_json:
-        for summary in found:
-            print_json(asdict(summary))
-    else:
-        columns = ("run", "kind", "topic", "started", "seconds", "ending", *_COUNTS)
-        print_table(columns, ([getattr(summary, name) for name in columns] for summary in found))
 
 
 @app.command()
@@ -99,16 +75,16 @@ def why(url: str, data: Data = None, as_json: Json = False) -> None:
         print_table(("found by", "URL", "anchor"), steps, title="Route")
 
 
-def _print_summary(summary: "RunSummary", as_json: bool) -> None:
+def print_summary(summary: "RunSummary", as_json: bool) -> None:
     if as_json:
         print_json(asdict(summary))
         return
     if summary.sites:
         rows = [
-            [site.site, *(getattr(site, name) for name in _COUNTS), _listed(site.reasons)]
+            [site.site, *(getattr(site, name) for name in COUNTS), _listed(site.reasons)]
             for site in summary.sites[:SHOWN_SITES]
         ]
-        print_table(("site", *_COUNTS, "reasons"), rows, title="By site")
+        print_table(("site", *COUNTS, "reasons"), rows, title="By site")
         if len(summary.sites) > SHOWN_SITES:
             say(f"`gont runs {summary.run} --json` lists all {len(summary.sites)} sites.")
     if summary.reasons:

@@ -1,4 +1,4 @@
-"""`sites list`, `accept`, `reject` and `export`: the curator's part of `sites`."""
+"""`sites list`, `accept`, `reject`, `undo` and `export`: the curator's part of `sites`."""
 
 import sys
 from collections.abc import Sequence
@@ -33,13 +33,20 @@ def list_all(
     queue: Annotated[
         bool, typer.Option("--queue", help="The pending sites, with the evidence on each.")
     ] = False,
+    search: Annotated[str, typer.Option(help="Words of the address, keywords or titles.")] = "",
+    sort: Annotated[
+        str, typer.Option(help="score, site, added, matched_checks or in_links.")
+    ] = "score",
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """List a topic's sites, best first."""
-    from crawler.topics.review import list_sites
+    from crawler.topics.review import Order, list_sites, search_sites
 
+    if sort not in list(Order):
+        raise typer.BadParameter(f"--sort is one of: {', '.join(Order)}.")
     found = list_sites(settings_for(data), topic, "pending" if queue else status)
+    found = search_sites(found, search, Order(sort))
     if as_json:
         for site in found:
             print_json(asdict(site))
@@ -59,6 +66,15 @@ def accept(topic: Topic, sites: Hosts, data: Data = None, as_json: Json = False)
 def reject(topic: Topic, sites: Hosts, data: Data = None, as_json: Json = False) -> None:
     """Keep these sites out of a topic for good, and learn what the topic is not."""
     _decide(topic, sites, False, data, as_json)
+
+
+@group.command()
+def undo(topic: Topic, sites: Hosts, data: Data = None, as_json: Json = False) -> None:
+    """Take back the last decision on these sites."""
+    from crawler.topics.review import undo
+
+    for site in undo(settings_for(data), topic, sites):
+        print_result(as_json, f"{site.url} is {site.status} again.", asdict(site))
 
 
 @group.command()

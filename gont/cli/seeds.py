@@ -92,11 +92,19 @@ def patterns(
 
 
 @group.command()
-def remove(topic: Topic, urls: Urls, data: Data = None, as_json: Json = False) -> None:
+def remove(
+    topic: Topic,
+    urls: Urls,
+    catalog: Annotated[
+        bool | None, typer.Option("--catalog/--seed", help="Which to remove, if a URL is both.")
+    ] = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
     """Forget seeds or catalogs. `sites reject` also keeps a site from being found again."""
     from crawler.seeds.seeds import remove_seeds
 
-    for name in remove_seeds(settings_for(data), topic, urls):
+    for name in remove_seeds(settings_for(data), topic, urls, catalog):
         print_result(as_json, f"Removed {name}.", {"removed": name})
 
 
@@ -150,4 +158,6 @@ def _print_rows(rows: Sequence["SeedRow"], catalog: bool, as_json: bool) -> None
     print_table(("row", "verdict", "catalog" if catalog else "seed"), lines)
     counts = Counter(row.verdict for row in rows)
     summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    if "rejected" in counts:
+        say("A rejected site stays so until `gont sites accept`.")
     say(f"{summary}.{' The next `gont expand` or `gont crawl` reads catalogs.' * catalog}")

@@ -49,6 +49,9 @@ def overview(
 def block(
     host: Host,
     reason: Annotated[str, typer.Option(help="A note for the next operator.")] = "",
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Needed for a whole zone, such as ru.")
+    ] = False,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
@@ -56,8 +59,12 @@ def block(
     from crawler.manners import blocks
     from database.connect import open_database, writing
 
-    with writing(open_database(settings_for(data))) as connection:
-        name = blocks.block(connection, host, reason)
+    try:
+        with writing(open_database(settings_for(data))) as connection:
+            name = blocks.block(connection, host, reason, whole_zone=yes)
+    except GontError as error:
+        advice = " Add --yes." * (error.code == "not_confirmed")
+        raise GontError(error.code, error.message + advice) from None
     if as_json:
         print_json({"site": name, "blocked": True})
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gont.cli.common import Data, Json, print_json, print_table, say, settings_for
+from gont.cli.common import Data, Json, print_json, print_result, print_table, say, settings_for
 from gont.cli.seeds import Topic, rounded
 
 if TYPE_CHECKING:
@@ -34,7 +34,14 @@ def list_all(data: Data = None, as_json: Json = False) -> None:
         for topic in found:
             print_json(asdict(topic))
         return
-    rows = ((t.name, *(getattr(t, name) for name in _COUNTS), ", ".join(t.keywords)) for t in found)
+    rows = (
+        (
+            t.name + " (retired)" * bool(t.retired),
+            *(getattr(t, name) for name in _COUNTS),
+            ", ".join(t.keywords),
+        )
+        for t in found
+    )
     print_table(("topic", *_COUNTS, "keywords"), rows)
 
 
@@ -89,6 +96,34 @@ def set_fields(
     _print_effect(effect, preview)
 
 
+@group.command()
+def rename(topic: Topic, name: str, data: Data = None, as_json: Json = False) -> None:
+    """Give a topic another name. Its sites, schedules and runs stay with it."""
+    from crawler.topics.lifecycle import rename_topic
+    from database.connect import open_database, writing
+
+    with writing(open_database(settings_for(data))) as connection:
+        name = rename_topic(connection, topic, name)
+    print_result(as_json, f"{topic} is now {name}.", {"name": name})
+
+
+@group.command()
+def retire(
+    topic: Topic,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring it back.")] = False,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Stop crawling a topic. Its documents, decisions and schedules are kept."""
+    from crawler.topics.lifecycle import retire_topic
+    from database.connect import open_database, writing
+
+    with writing(open_database(settings_for(data))) as connection:
+        retire_topic(connection, topic, not undo)
+    line = f"{topic} is {'crawled again' if undo else 'retired'}."
+    print_result(as_json, line, {"name": topic, "retired": not undo})
+
+
 def _print_definition(said: "Definition", learnt: "Sequence[str]", settings: "Settings") -> None:
     say(f"Keywords: {', '.join(said.keywords) or 'none, so no page is dropped as off topic'}")
     say(f"Negative keywords: {', '.join(said.negative_keywords) or 'none'}")
@@ -108,8 +143,10 @@ def _print_effect(effect: "Effect", preview: bool) -> None:
         print_table(("site", "was", "becomes", "old score", "score"), sites)
     if effect.pages:
         shown = effect.pages[:_SHOWN_CHANGES]
-        pages = (("keep" if p.keep else "drop", p.url, p.detail) for p in shown)
-        print_table(("now", "page", "why"), pages)
+        pages = (
+            ("keep" if p.keep else "drop", p.url, p.detail, ", ".join(p.kept_by)) for p in shown
+        )
+        print_table(("now", "page", "why", "kept anyway by"), pages)
     if max(len(effect.sites), len(effect.pages)) > _SHOWN_CHANGES:
         say("--json lists every change.")
     kept = sum(page.keep for page in effect.pages)

@@ -3,14 +3,16 @@
 import pytest
 
 from base.errors import GontError
+from crawler.expansion.catalogs import make_seeds
+from crawler.frontier.membership import find_topic
 from crawler.graph.importing import import_links
 from crawler.graph.links import links_at
 from crawler.reports.topics import list_topics
-from crawler.seeds.seeds import add_seeds, import_seeds, remove_seeds
+from crawler.seeds.seeds import SeedOptions, add_seeds, import_seeds, remove_seeds
 from crawler.topics.definition import Change, Definition
-from crawler.topics.review import decide, list_sites
+from crawler.topics.review import Order, decide, list_sites, search_sites, undo
 from crawler.topics.tuning import change_topic
-from database.connect import open_database
+from database.connect import open_database, writing
 from settings.load import load_settings
 
 
@@ -28,7 +30,11 @@ def test_each_row_of_a_file_gets_a_verdict(gont, tmp_path):
 
 def test_refused_input_changes_nothing(settings):
     for call, code in (
-        (lambda: add_seeds(settings, "t", ["a.example", "file:///x"]), "bad_url"),
+        (lambda: add_seeds(settings, "t", ["file:///x"]), "bad_url"),
+        (
+            lambda: add_seeds(settings, "t", ["a.test"], False, SeedOptions(None, ["^"])),
+            "bad_pattern",
+        ),
         (lambda: add_seeds(settings, " ", ["a.example"]), "bad_topic"),
         (lambda: import_seeds(settings, "t", b"no address here"), "no_seeds"),
         (lambda: change_topic(settings, "t", Change(genres="poems")), "bad_genre"),
@@ -50,14 +56,71 @@ def test_a_change_replaces_only_what_it_names():
     assert first.after(Change(genres="")) == Definition(first.keywords)
 
 
-def test_a_seed_can_be_removed_or_rejected_and_added_again(settings):
-    add_seeds(settings, "t", ["a.example", "b.example"])
-    assert remove_seeds(settings, "t", ["www.a.example/page"]) == ["a.example"]
-    assert [(s.status, s.seed) for s in decide(settings, "t", ["b.example"], False)] == [
-        ("rejected", False)
+def standing(settings):
+    return [(site.site, site.status, site.seed) for site in list_sites(settings, "t")]
+
+
+def test_one_bad_line_costs_only_itself(settings):
+    typed = ["a.example,b.example", "htp:/c.example", "", "Мой https://d.example/x,y e.exmple"]
+    assert [(row.row, row.url, row.verdict) for row in add_seeds(settings, "t", typed)] == [
+        (1, "http://a.example/", "added"),
+        (1, "http://b.example/", "added"),
+        (2, None, "invalid"),
+        (4, "https://d.example/x,y", "added"),
+        (4, None, "invalid"),
     ]
-    assert [row.verdict for row in add_seeds(settings, "t", ["b.example"])] == ["added"]
-    assert [(s.site, s.status) for s in list_sites(settings, "t")] == [("b.example", "accepted")]
+    with pytest.raises(GontError, match="already a topic “t”"):
+        add_seeds(settings, "T", ["a.example"])
+
+
+def test_decisions_outlast_lists_and_catalogs(settings):
+    add_seeds(settings, "t", ["a.example", "b.example/papers/"], options=SeedOptions(folder=True))
+    assert remove_seeds(settings, "t", ["www.a.example/page"]) == ["a.example"]
+    decide(settings, "t", ["b.example"], False)
+    assert [row.verdict for row in import_seeds(settings, "t", b"b.example")] == ["rejected"]
+    with writing(open_database(settings)) as connection:
+        listed = ["http://a.example/", "http://b.example/new"]
+        make_seeds(connection, find_topic(connection, "t"), listed, "http://catalog.example/")
+    assert standing(settings) == [("b.example", "rejected", False)]
+    [again] = decide(settings, "t", ["b.example"], True)
+    assert (again.seed, again.reason, again.folders) == (True, "seed", ["/papers/"])
+    assert [row.verdict for row in add_seeds(settings, "t", ["a.example"])] == ["added"]
+
+
+def test_a_decision_is_undone_once(settings):
+    add_seeds(settings, "t", ["a.example"])
+    for _ in range(2):
+        decide(settings, "t", ["a.example", "stranger.example"], False)
+    undo(settings, "t", ["a.example", "stranger.example"])
+    assert standing(settings) == [("a.example", "accepted", True)]
+    with pytest.raises(GontError, match="no decision"):
+        undo(settings, "t", ["a.example"])
+
+
+@pytest.mark.parametrize(("catalog", "left"), [(True, (1, 0)), (False, (0, 1)), (None, (0, 1))])
+def test_a_url_that_is_both_loses_what_is_named(settings, catalog, left):
+    for is_catalog in (True, False):
+        add_seeds(settings, "t", ["a.example"], is_catalog)
+    remove_seeds(settings, "t", ["a.example"], catalog)
+    assert [(topic.seeds, len(topic.catalogs)) for topic in list_topics(settings)] == [left]
+
+
+def test_two_curators_changes_are_merged():
+    seen = Definition(("star", "moon", "comet"))
+    first = seen.after(Change("star, moon, planet", was=seen))
+    assert first.after(Change("star, comet, nebula", was=seen)).keywords == (
+        "star",
+        "nebula",
+        "planet",
+    )
+
+
+def test_sites_are_found_by_their_names_in_letters(settings):
+    add_seeds(settings, "t", ["яма.test", "пример.test", "z.test"])
+    found = list_sites(settings, "t")
+    for words in ("ПРИМ", "https://пример.test/a", "xn--e1a"):
+        assert [site.site for site in search_sites(found, words)] == ["xn--e1afmkfd.test"]
+    assert [s.site[:7] for s in search_sites(found, "", Order.SITE)][:2] == ["z.test", "xn--e1a"]
 
 
 def test_of_a_long_edge_list_the_links_around_the_seeds_are_kept(tmp_path, monkeypatch):

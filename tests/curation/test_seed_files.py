@@ -57,11 +57,21 @@ def test_a_list_keeps_commas_in_urls_and_names_its_bad_lines():
         "a.example, b.example, c.example",
         'x;"a.example\ny;b.example\nz;c.example\n',
         "a.example - first\nb.example\nc.example\n",
+        "name\ta.example,b.example\nname\tc.example",
+        "http://a.example/,http://b.example/\nhttp://c.example/\n",
         "a.example\rb.example\rc.example",
     ],
 )
 def test_no_address_is_lost_in_a_careless_list(text):
     assert urls(text.encode()) == [f"http://{name}.example/" for name in "abc"]
+
+
+@pytest.mark.parametrize(
+    "typo", ["htp://a.example", "http//a.example", "www.a", "a.exmple", "a,com", "пример.рфф"]
+)
+def test_a_mistyped_address_at_the_top_is_no_heading(typo):
+    entries = read_entries(f"Мои сайты, 2026 г.\n{typo}\nb.example\nc.example\n".encode())
+    assert [(e.heading, bool(e.url)) for e in entries[:3]] == [(1, 0), (0, 0), (0, 1)]
 
 
 def test_a_workbook_gives_cells_links_and_link_formulas_of_every_sheet():

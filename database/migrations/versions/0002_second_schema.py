@@ -1,6 +1,7 @@
 """All changes since release 0.1.0."""
 
 import json
+from typing import Any
 
 import sqlalchemy as sa
 import zstandard
@@ -15,6 +16,8 @@ def upgrade() -> None:
     _news()
     _erasures()
     _works_and_bounds()
+    _lasting_decisions()
+    _jobs()
 
 
 def _labels_and_final_reports() -> None:
@@ -91,3 +94,82 @@ def _works_and_bounds() -> None:
     op.execute(
         "UPDATE urls SET digest = NULL, etag = NULL, last_modified = NULL WHERE digest IS NOT NULL"
     )
+
+
+def _lasting_decisions() -> None:
+    op.add_column("topics", sa.Column("retired_at", sa.Double))
+    op.add_column("topic_sites", sa.Column("before", sa.JSON))
+    for name in ("added", "added_characters"):
+        op.add_column(
+            "topic_sites", sa.Column(name, sa.BigInteger, server_default="0", nullable=False)
+        )
+        # Which topic wanted a document was not recorded.
+        of_site = f"SELECT sites.{name} FROM sites WHERE sites.id = topic_sites.site"
+        op.execute(f"UPDATE topic_sites SET {name} = ({of_site}) WHERE status = 'accepted'")
+    op.create_table(
+        "removed_seeds",
+        sa.Column("topic", sa.Integer, sa.ForeignKey("topics.id")),
+        sa.Column("site", sa.Integer, sa.ForeignKey("sites.id")),
+        sa.PrimaryKeyConstraint("topic", "site", name="pk_removed_seeds"),
+    )
+
+
+def _jobs() -> None:
+    op.add_column("runs", sa.Column("job", sa.Integer))
+    op.create_index("ix_runs_job", "runs", ["job"])
+    op.add_column(
+        "runs", sa.Column("stop_asked", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.create_table(
+        "run_urls",
+        sa.Column("run", sa.Integer, sa.ForeignKey("runs.id", ondelete="CASCADE")),
+        sa.Column("id", sa.BigInteger, autoincrement=False),
+        sa.Column("site", sa.Integer, nullable=False),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("outcome", sa.String(20), nullable=False),
+        sa.Column("reason", sa.String(40), nullable=False),
+        sa.Column("fetched", sa.Boolean, nullable=False),
+        sa.Column("links", sa.Integer, nullable=False),
+        sa.PrimaryKeyConstraint("run", "id", name="pk_run_urls"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer),
+        sa.Column(
+            "topic", sa.Integer, sa.ForeignKey("topics.id", ondelete="CASCADE"), nullable=False
+        ),
+        sa.Column("schedule", sa.Integer),
+        sa.Column("expand", sa.Boolean, nullable=False),
+        sa.Column("crawl", sa.Boolean, nullable=False),
+        *_budget_columns(),
+        sa.Column("asked_at", sa.Double, nullable=False),
+        sa.Column("holder", sa.String(32)),
+        sa.Column("held_until", sa.Double, nullable=False),
+        sa.Column("stop_asked", sa.Boolean, nullable=False),
+        sa.Column("ended_at", sa.Double),
+        sa.Column("error", sa.String(40)),
+        sa.Column("result", sa.Text),
+        sa.PrimaryKeyConstraint("id", name="pk_jobs"),
+        sqlite_autoincrement=True,
+    )
+    for name in ("topic", "ended_at"):
+        op.create_index(f"ix_jobs_{name}", "jobs", [name])
+    op.create_table(
+        "curator_limits",
+        sa.Column("id", sa.Integer, autoincrement=False),
+        *_budget_columns(),
+        sa.PrimaryKeyConstraint("id", name="pk_curator_limits"),
+    )
+    # A schedule whose run was cut short is due again.
+    op.execute("UPDATE schedules SET next_at = last_at WHERE holder IS NOT NULL")
+    for name in ("holder", "held_until"):
+        op.drop_column("schedules", name)
+
+
+def _budget_columns() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("max_pages", sa.BigInteger),
+        sa.Column("max_seconds", sa.Double),
+        sa.Column("max_bytes", sa.BigInteger),
+    ]

@@ -72,7 +72,7 @@ def add_schedule(service: Serving, key: Caller, session: InSession, form: Posted
 @router.post("/schedules/{number}")
 def change_schedule(number: Number, service: Serving, form: Posted) -> Response:
     with writing(service.engine) as connection:
-        (schedules.remove_schedule if form["remove"] else schedules.make_due)(connection, number)
+        (schedules.remove_schedule if form["remove"] else schedules.run_now)(connection, number)
     return go_to("/operations#schedules")
 
 
