@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from base.errors import GontError
+from base.tls import trusted_authorities
 from search.report.joining import from_elsewhere
 from search.report.model import OPTIONAL_PARTS, Findings, Options, Problem
 from settings.section import MIB
@@ -30,12 +32,16 @@ class Partner:
 
 
 def ask_partners(
-    asked: Sequence[Partner], text: str, options: Options, seconds: float
+    asked: Sequence[Partner],
+    text: str,
+    options: Options,
+    seconds: float,
+    certificates: Path | None = None,
 ) -> Callable[[], list[Findings]]:
     """Ask all at once. The function returned waits for them, at most `seconds` from now."""
     deadline = time.monotonic() + seconds
     threads = ThreadPoolExecutor(len(asked) or 1, "partner")
-    answers = [threads.submit(_ask, partner, text, options, deadline) for partner in asked]
+    answers = [threads.submit(_ask, each, text, options, deadline, certificates) for each in asked]
     threads.shutdown(wait=False)
     return lambda: [_awaited(*each, deadline) for each in zip(asked, answers, strict=True)]
 
@@ -50,7 +56,9 @@ def _awaited(partner: Partner, answer: Future[Findings], deadline: float) -> Fin
     return Findings(collection=partner.name, error=problem)
 
 
-def _ask(partner: Partner, text: str, options: Options, deadline: float) -> Findings:
+def _ask(
+    partner: Partner, text: str, options: Options, deadline: float, certificates: Path | None
+) -> Findings:
     if options.as_of is not None or options.since is not None:
         raise GontError("remote_version", "It is on another Gont, whose versions are its own.")
     question = {
@@ -65,7 +73,8 @@ def _ask(partner: Partner, text: str, options: Options, deadline: float) -> Find
         **({"quick": True} if options.quick else {}),
     }
     try:
-        findings = msgspec.json.decode(_post(partner, question, deadline), type=list[Findings])
+        answer = _post(_client(certificates), partner, question, deadline)
+        findings = msgspec.json.decode(answer, type=list[Findings])
     except msgspec.DecodeError:
         findings = []
     matches = (match for each in findings for source in each.sources for match in source.matches)
@@ -74,13 +83,13 @@ def _ask(partner: Partner, text: str, options: Options, deadline: float) -> Find
     return from_elsewhere(findings, partner.name)
 
 
-def _post(partner: Partner, question: object, deadline: float) -> bytearray:
+def _post(client: "httpx.Client", partner: Partner, question: object, deadline: float) -> bytearray:
     import httpx
 
     headers = {"Authorization": f"Bearer {partner.secret}", "Content-Type": "application/json"}
     body, url = bytearray(), f"{partner.url.rstrip('/')}/v1/findings"
     try:
-        with _client().stream(
+        with client.stream(
             "POST",
             url,
             content=msgspec.json.encode(question),
@@ -103,8 +112,9 @@ def _post(partner: Partner, question: object, deadline: float) -> bytearray:
 
 
 @functools.cache
-def _client() -> "httpx.Client":
+def _client(certificates: Path | None) -> "httpx.Client":
     import httpx
 
     # A kept connection that the partner closes meanwhile would cost a report its collection.
-    return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
+    limits = httpx.Limits(max_keepalive_connections=0)
+    return httpx.Client(limits=limits, verify=trusted_authorities(certificates))

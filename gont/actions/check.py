@@ -83,8 +83,8 @@ def check_document(
     here = options if as_of is None else replace(options, as_of=as_of)
     if plan.partners:
         # This thread waits for them, so that a slow partner holds no worker.
-        seconds = settings.service.partner_seconds
-        answers = ask_partners(plan.partners, document.text, options, seconds)
+        seconds, trusted = settings.service.partner_seconds, settings.crawl.certificates
+        answers = ask_partners(plan.partners, document.text, options, seconds, trusted)
         subject, findings = run(find_here, document, here, settings)
         return run(_joined, document, options, batch, subject, findings + answers())
     return run(_found_and_joined, document, here, batch, settings)

@@ -3,14 +3,17 @@
 import http.client
 import json
 import socket
+import ssl
 from contextlib import ExitStack, closing
 
 import pytest
+import trustme
 
 from gont.actions.partners import connect_partner
 from search.partners import Partner, ask_partners
 from search.report.model import Options
 from tests.command import Gont
+from tests.crawler.web import Web
 from tests.service.calls import LATER, add, check, ids, ok, refusal
 from tests.service.server import Server
 from tests.service.texts import essay, paragraph
@@ -141,3 +144,13 @@ def test_silent_partners_are_given_up_at_the_deadline():
         ("a", "late"),
         ("b", "late"),
     ]
+
+
+def test_a_partners_own_authority_is_trusted_only_when_it_is_named(tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.3.1").configure_cert(context)
+    authority.cert_pem.write_to_path(named := tmp_path / "ca.pem")
+    with Web() as web:
+        asked = [Partner("a", web.site(host="127.0.3.1", tls=context).url, "key", None)]
+        answers = [ask_partners(asked, "text", Options(), 60, each)() for each in (None, named)]
+    assert [findings.error.code for [findings] in answers] == ["unreachable", "refused"]
