@@ -27,7 +27,7 @@ class Author:
 
     def wrote(self, author: str | None, sender: str | None) -> bool:
         about = Description("", author=author, sender=sender)
-        return Paper(self.name, None, self.sender).is_by_author_of(about)
+        return Paper(self.name, None, self.sender).is_by_author_of(about, exactly=True)
 
 
 def papers_numbered(

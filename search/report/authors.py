@@ -1,16 +1,32 @@
 """Whether two ways of writing authors name one same person."""
 
 import re
+from collections.abc import Iterator
 
 _AND = re.compile(r"\s*[;、；，]\s*|,?\s+(?:и|and|&)\s+").split
 _OTHERS = re.compile(r",?\s+(?:и\s+др|et\s+al)\b\.?").sub
 _WORDS = re.compile(r"\w+").findall
 _SURNAME = re.compile(r"\w+(?:[ое]ва?|ина?|[сц]к(?:ий|ая)|енко|[ую]к)").fullmatch
+_PATRONYMIC = re.compile(r"\w+(?:ич|[вч]на)").fullmatch
 _GIVEN_NAME = re.compile(r"\w*(?:[аиое]р|ал|ол|ст|нт|ами|[аи]н|ел|ьб|л)ина?|лев|ева|яков").fullmatch
 
 
-def same_author(one: str | None, other: str | None) -> bool:
-    return bool(one and other and _people(one) & _people(other))
+def same_author(one: str | None, other: str | None, exactly: bool = False) -> bool:
+    """Unless `exactly`, two initials also stand for the full names that they begin."""
+    ours, theirs = _people(one or ""), _people(other or "")
+    if exactly:
+        return bool(ours & theirs)
+    return bool(ours & {*theirs, *_shortened(theirs)} or theirs.intersection(_shortened(ours)))
+
+
+def _shortened(people: set[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """Each name of three words as a surname with initials. A patronymic shows which is which."""
+    for words in people:
+        if len(words) == 3 and all(map(str.isalpha, words)):
+            for at in range(3):
+                surname, first, second = words[at:] + words[:at]
+                if len(surname) > 1 and (_PATRONYMIC(second) or not any(map(_PATRONYMIC, words))):
+                    yield _spelling(f"{surname} {first[0]} {second[0]}")
 
 
 def _people(written: str) -> set[tuple[str, ...]]:

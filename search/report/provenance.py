@@ -37,9 +37,9 @@ class Paper:
     date: str | None
     sender: str | None
 
-    def is_by_author_of(self, about: Description) -> bool:
+    def is_by_author_of(self, about: Description, exactly: bool = False) -> bool:
         """A name or an e-mail address is one person everywhere; an id, only for one key."""
-        if not (self.author and same_author(self.author, about.author)):
+        if not (self.author and same_author(self.author, about.author, exactly)):
             return False
         is_name = "." in self.author or " " in self.author.strip()
         is_global = "@" in self.author or (is_name and not any(map(str.isdigit, self.author)))

@@ -1,5 +1,6 @@
 import pytest
 
+from gont.actions.erase import Author
 from search.report.authors import same_author
 
 
@@ -8,6 +9,9 @@ from search.report.authors import same_author
     [
         ("Иванов А.Б.", "А. Б. Иванов"),
         ("Иванов А.Б.", "А.Б.Иванов"),
+        ("Иванов А.Б.", "Иванов, Андрей Борисович"),
+        ("Петров П.П., А. Б. Сидорова", "Анна Борисовна Сидорова"),
+        ("Smith, J. R.", "John Robert Smith"),
         ("Иванов, А. Б.", "иванов а.б."),
         ("Ёлкин Пётр", "Елкин, Петр"),
         ("Иванова, Марина", "Марина Иванова"),
@@ -31,6 +35,9 @@ def test_one_person(one, other):
     ("one", "other"),
     [
         ("Иванов А.Б.", "Иванов Б.А."),
+        ("Иванов Б.А.", "Иванов Андрей Борисович"),
+        ("Иванов Алексей Борисович", "Иванов Андрей Борисович"),
+        ("J. Smith", "John Smith"),
         ("А. Б. Иванов", "Иванов, Б. А."),
         ("Иванов А.Б.", "Иванова А.Б."),
         ("Smith, John", "Doe, John"),
@@ -44,3 +51,8 @@ def test_one_person(one, other):
 )
 def test_two_people(one, other):
     assert not same_author(one, other)
+
+
+def test_erasing_by_initials_reaches_no_full_name():
+    assert Author("Иванов А.Б.").wrote("А. Б. Иванов", None)
+    assert not Author("Иванов А.Б.").wrote("Иванов Андрей Борисович", None)
