@@ -24,9 +24,9 @@ from tests.command import Gont
 class Command:
     """Checks and compares as a user does."""
 
-    def check(self, data, texts):
+    def check(self, data, texts, *options):
         with tempfile.TemporaryDirectory() as folder:
-            return self._lines(data, "check", _written(Path(folder), texts))
+            return self._lines(data, "check", _written(Path(folder), texts), *options)
 
     def compare(self, pairs, texts):
         with tempfile.TemporaryDirectory() as name:

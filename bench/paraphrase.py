@@ -37,7 +37,7 @@ def planted(held_out):
     return texts
 
 
-def print_table(texts, reports):
+def print_table(texts, reports, quick=None):
     rows = defaultdict(list)
     for (sample, record), report in zip(texts, reports, strict=True):
         rows[sample.origin, sample.kind, sample.language].append((sample, record, report))
@@ -51,6 +51,19 @@ def print_table(texts, reports):
         print(f"{origin}, {kind}, {language} ({count}): {shown}")
     honest = [record if sample.span else record | {"cases": []} for sample, record in texts]
     print(f"Precision over all the essays: {marked(honest, reports)['precision']:.3f}", flush=True)
+    if quick:
+        # Real papers repeat their authors' other papers, and those marks are not false.
+        clean = [
+            (record, report)
+            for record, report, copies in zip(honest, reports, quick, strict=True)
+            if all(_lies_in(block, record["cases"]) for block in copies["blocks"])
+        ]
+        precision = marked(*zip(*clean, strict=True))["precision"]
+        print(f"  over the {len(clean)} of {len(texts)} whose host has no copies: {precision:.3f}")
+
+
+def _lies_in(block, cases):
+    return any(case["start"] < block["end"] and block["start"] < case["end"] for case in cases)
 
 
 def honest_essays(held_out):
@@ -126,17 +139,27 @@ def run(data, arguments):
         print(f"Adding {len(texts):,} documents took {adding:.1f} CPU s")
     print_disk(data)
     essays = planted(held_out)
-    print_table(essays, checker.check(data, [record for _, record in essays]))
+    records = [record for _, record in essays]
+    print_table(essays, checker.check(data, records), checker.check(data, records, "--quick"))
     for language, papers in hosts(held_out).items():
-        alarms = false_alarms(checker.check(data, papers))
-        print(f"{len(papers)} honest papers, {language}: {alarms}", flush=True)
+        reports = [each for each in checker.check(data, papers) if "error" not in each]
+        quick = [each for each in checker.check(data, papers, "--quick") if "error" not in each]
+        kinds = {
+            "full": reports,
+            "quick": quick,
+            "as translated": [{"original": 1 - each["translated"]} for each in reports],
+        }
+        for kind, own in kinds.items():
+            shown = ", ".join(f"{name} {value:.4f}" for name, value in false_alarms(own).items())
+            print(f"{len(own)} unrelated papers, {language}, {kind}: {shown}", flush=True)
     honest = list(honest_essays(held_out))
     checking = time_checks(data, honest)
     if arguments.encoder:
         from bench.paraphrase_peer import encoder_reports, encoder_seconds
 
-        reports, rate = encoder_reports(texts, essays, arguments.encoder)
-        print_table(essays, reports)
+        once = list({sample: (sample, record) for sample, record in essays}.values())
+        reports, rate = encoder_reports(texts, once, arguments.encoder)
+        print_table(once, reports)
         times = encoder_seconds(texts, honest[::8], rate)
         for work, ours, theirs in zip(("add", "check"), (adding, checking), times, strict=True):
             if ours:

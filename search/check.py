@@ -13,6 +13,7 @@ from documents.text.tokeniser import split_words
 from indexer.contract import Collection, CollectionKind, Index
 from indexer.fingerprints.hashes import distinct, shingles
 from search.alignment.aligner import Aligner
+from search.alignment.summaries import with_summaries
 from search.findings import search_collections
 from search.paper.subject import Checked, keywords_in, match_of, prepare
 from search.paper.templates import held_by_collections
@@ -119,7 +120,7 @@ def compare(
         title=other.title,
         author=other.author,
         date=other.date,
-        matches=matches,
+        matches=with_summaries(matches, words.length),
     )
     findings = Findings(
         collection=other.name,

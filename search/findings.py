@@ -14,6 +14,7 @@ from indexer.contract import Collection, CollectionKind, Holders, Index, Place, 
 from indexer.log.records import keyword_bytes, unpack_words
 from search.alignment.passages import Passage
 from search.alignment.sides import Ints, Mask
+from search.alignment.summaries import with_summaries
 from search.candidates.gaps import Rows, best_holders, unlisted
 from search.candidates.ranking import RIVAL_MERIT, Probes, probes_of, rank
 from search.candidates.stock import IndexStock
@@ -267,7 +268,7 @@ class _Search:
             self._is_common[passage.first : passage.last] = True
             self._common.append((passage.start, passage.end))
         if passages:
-            matches = list(map(match_of, passages))
+            matches = with_summaries(list(map(match_of, passages)), words.length)
             credits = credits_of(
                 replace(stored, words=b""), words.length, places, matches, self._paper
             )
@@ -281,7 +282,9 @@ class _Search:
     def _take(self, stored: StoredDocument, length: int, matches: list[Match]) -> None:
         places, bare = self._places_of(stored), replace(stored, words=b"")
         self._credits = [each for each in self._credits if each.document.id != stored.id]
-        self._credits += credits_of(bare, length, places, matches, self._paper)
+        self._credits += credits_of(
+            bare, length, places, with_summaries(matches, length), self._paper
+        )
 
     def _places_of(self, stored: StoredDocument) -> list[Place]:
         places = self._check.exclusions.places_left(stored)

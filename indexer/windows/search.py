@@ -10,9 +10,9 @@ from indexer.windows.segments import Memtable, OpenSegment
 
 _SMALL_INDEX = 1 << 17
 """Blocks, about 5,000 documents. All indexes up to this size are asked alike."""
-_SMALL_SHARE = 0.05
-"""The share of all keywords that one window's terms may have in a small index, over all
-languages. In one a hundred times as large it is a tenth of this, so the work grows tenfold."""
+_SMALL_SHARE, _THINNING = 0.09, 0.62
+"""The share of all keywords that one window's terms may have in a small index. It falls with this
+power of the size, so an index a hundred times as large takes six times the work."""
 _LONGEST_LIST = 1 << 20
 """A term in more blocks than this is common here, whatever the asker expected."""
 
@@ -30,7 +30,7 @@ def search_parts(
     tables = [(part, ends[: entries.stop - part.first], tags) for part, ends, tags in tables]
     blocks = sum(int(ends[-1]) for _, ends, _ in tables if len(ends))
     growth = max(blocks // _SMALL_INDEX, 1).bit_length() - 1
-    is_read = query.shares <= _SMALL_SHARE * WHOLE_SHARE / 2 ** (growth / 2)
+    is_read = query.shares <= _SMALL_SHARE * WHOLE_SHARE / 2 ** (_THINNING * growth)
     slots, numbers = np.unique(slots_of(query.terms[is_read].view(np.uint32)), return_inverse=True)
     if blocks > _LONGEST_LIST:
         slots[sum(part.counts(slots) for part, _, _ in tables) > _LONGEST_LIST] = -1

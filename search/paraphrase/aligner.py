@@ -22,6 +22,8 @@ from search.paraphrase.pairs import language_of
 from search.paraphrase.passages import Units, align_tiles, join_units
 
 _PLACES_IN_ONE_SOURCE = 2
+_KNOWN_LEANING, _WELL_KNOWN = 2.0, 80
+"""Log odds that are added for a source to which shingles have traced this many keywords."""
 _BESIDE = 12
 """Keywords on each side of a known passage's edge, around which the search goes on."""
 
@@ -90,7 +92,7 @@ class ParaphraseAligner:
         return [
             self._paraphrase(source, units, odds, slice(*rows))
             for rows, verdict in zip(passages.ranges.tolist(), verdicts, strict=True)
-            if verdict > 0
+            if verdict + _KNOWN_LEANING * min(traced / _WELL_KNOWN, 1) > 0
         ]
 
     def units(

@@ -20,8 +20,9 @@ from search.report.model import Match
 
 _WINDOWS_A_CALL = 256
 _DOCUMENTS_A_CALL = 64
-_TRIES, _STANDING_OUT, _LEAST_POINTS = 3, 1.08, 190
-"""A window's best answer is aligned, and the next ones if they stand out from its last."""
+_TRIES, _FOREIGN_TRIES, _STANDING_OUT = 4, 2, 1.1
+"""Answers that are aligned for one window. A translation stands out from chance far more than a
+thorough rewrite, so after the best one a foreign answer must beat the last by this factor."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,7 @@ class Finder:
             )
             self._is_complete &= found.is_complete
             ranges = nominated_ranges(batch, found)
-            for row in np.flatnonzero(is_promising(found)).tolist():
+            for row in np.flatnonzero(is_promising(batch, found)).tolist():
                 place = place_of[int(found.collections[row])]
                 if is_wanted[first + found.asked[row], place]:
                     nominated[place].setdefault(int(found.documents[row]), []).append(ranges[row])
@@ -141,12 +142,11 @@ def _batches(windows: Ints) -> list[Ints]:
     return np.split(windows, range(_WINDOWS_A_CALL, len(windows), _WINDOWS_A_CALL))
 
 
-def is_promising(found: SimilarWindows) -> Mask:
+def is_promising(windows: Ints, found: SimilarWindows) -> Mask:
     groups = found.asked.astype(np.int64) << 32 | found.collections
     groups = np.append(0, (groups[1:] != groups[:-1]).cumsum())[: len(groups)]
     firsts, lasts = groups.searchsorted(groups), groups.searchsorted(groups, "right") - 1
     ranks = np.arange(len(groups)) - firsts
     usual = np.where(lasts - firsts == BEST_WINDOWS - 1, found.points[lasts], 0)
-    stands_out = (ranks < _TRIES) & (found.points >= _STANDING_OUT * usual)
-    promising: Mask = ((ranks == 0) | stands_out) & (found.points >= _LEAST_POINTS)
-    return promising
+    stands_out = (ranks < _FOREIGN_TRIES) & (found.points >= _STANDING_OUT * usual)
+    return np.where(windows[found.asked, 2], (ranks == 0) | stands_out, ranks < _TRIES)

@@ -11,6 +11,7 @@ from search.check import compare
 from search.report.joining import join
 from search.report.model import Findings, Options, Subject
 from tests.command import Gont
+from tests.indexer.texts import text as made_up
 from tests.indexer.texts import write_corpus
 
 SUBJECTS = {each["id"].removeprefix("written-"): each for each in written(held_out=True)}
@@ -24,6 +25,12 @@ CHINESE = (
     "把位置让给吃饱的、温暖的同伴。在寒冷的季节里，一个蜂群最多吃掉二十公斤蜂蜜，沿着蜂巢缓慢地"
     "从下向上移动。主要的威胁不是严寒，而是潮湿：水汽凝结在蜂箱的壁上，饲料就会变酸。"
     "因此，有经验的养蜂人会把上面的开口留一条缝。任何敲击都会惊扰蜂群，迫使它们消耗多余的储备。"
+)
+FRESCO_IN_CHINESE = (
+    "画家必须在灰泥变干之前完成墙壁的每一部分，因此接缝显示出他一天完成了多少。每张脸都需要整整"
+    "一次作画的时间，而天空只用宽阔的几笔就覆盖了。蓝色不能在潮湿时涂上，是后来用胶水添加的，"
+    "这就解释了为什么长袍大部分已经剥落。十九世纪的修复者在表面涂上了蜡，希望使颜色更加明亮。"
+    "结果它留住了湿气和烟灰，小教堂变得越来越暗。最近的清洗发现了一只两百年来没有人见过的小狗。"
 )
 BIBLIOGRAPHY = (
     "\n\nReferences\n\n"
@@ -71,9 +78,13 @@ def test_a_passage_is_credited_to_its_source(shelf, name, passage, language, clo
     assert report.searched_for == ("copied", "rewritten", "translated")
 
 
-@pytest.mark.parametrize("original", [BEES["original"], BEES["retold"]], ids=["ru", "en"])
-def test_chinese_is_traced_to_either_language_and_back(settings, original):
-    pair = Document("one", CHINESE), Document("other", original)
+@pytest.mark.parametrize(
+    ("chinese", "original"),
+    [(CHINESE, BEES["original"]), (FRESCO_IN_CHINESE, FRESCO["original"])],
+    ids=["ru", "en"],
+)
+def test_chinese_is_traced_to_either_language_and_back(settings, chinese, original):
+    pair = Document("one", chinese), Document("other", original)
     for ours, theirs in (pair, pair[::-1]):
         report = compare(ours, theirs, Options(), settings.check)
         assert report.translated > 0.75 and "zh" in report.sources[0].matches[0].languages
@@ -184,3 +195,13 @@ def test_the_command_shows_a_translation_side_by_side(tmp_path):
     assert rows[-1].split('<td lang="en">')[1].startswith("The recent cleaning")
     quick = msgspec.json.decode(gont.run("check", file, "--quick", "--json").stdout)
     assert quick["sources"] == [] and quick["searched_for"] == ["copied"]
+
+
+def test_a_summary_has_the_whole_of_a_short_source_and_an_excerpt_has_not(library):
+    source = made_up("article", 180)
+    sentences = [f"{each.strip()}." for each in source.split(".")[:-1]]
+    library.add(source)
+    [summary] = library.check(" ".join(sentences[3:16:3])).blocks
+    [excerpt] = library.check(" ".join(sentences[3:8])).blocks
+    assert (summary.source_start, summary.source_end) == (0, len(source))
+    assert source[excerpt.source_start : excerpt.source_end] == " ".join(sentences[3:8])

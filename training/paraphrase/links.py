@@ -9,7 +9,6 @@ from sklearn.preprocessing import normalize
 
 from base.jit import allocating_kernel
 from training.paraphrase.dictionaries import read_dictionary
-from training.paraphrase.inputs import cached
 from training.paraphrase.parallel import read_parallel
 from training.paraphrase.vectors import encoded, monolingual, nearest, whitened
 from training.paraphrase.vocabulary import vocabulary_of
@@ -32,10 +31,13 @@ class Links(NamedTuple):
 
 
 def candidate_links(sources):
-    vocabularies = [
-        vocabulary_of(language, sources["dictionaries"])
-        for language in sources["languages"].values()
-    ]
+    dictionaries, spellings = [], {}
+    for dictionary in sources["dictionaries"]:
+        strengths, spelt = read_dictionary(dictionary)
+        dictionaries.append(strengths)
+        # A thesaurus is full of words that nobody uses.
+        spellings |= spelt if len(set(dictionary["languages"])) > 1 else {}
+    vocabularies = [vocabulary_of(each, spellings) for each in sources["languages"].values()]
     keywords = [keyword for each in vocabularies for keyword in each]
     terms, _, frequencies, is_name = map(np.array, zip(*keywords, strict=True))
     languages = np.repeat(np.arange(len(vocabularies)), list(map(len, vocabularies)))
@@ -47,11 +49,9 @@ def candidate_links(sources):
     )
     rows = {term: row for row, term in enumerate(terms.tolist())}
 
-    listed = _matrix([cached(read_dictionary, each)[0] for each in sources["dictionaries"]], rows)
+    listed = _matrix(dictionaries, rows)
     listed = listed.maximum(listed.T)
-    aligned = _matrix(
-        [cached(read_parallel, each["folders"]) for each in sources["parallel"]], rows
-    )
+    aligned = _matrix([read_parallel(each["folders"]) for each in sources["parallel"]], rows)
     # Among a word's equivalents, the common ones are the likely ones.
     likely = normalize(listed.multiply(frequencies**0.3).tocsr(), "l1")
     foreign = normalize(

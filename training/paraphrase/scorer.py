@@ -19,7 +19,7 @@ from search.report.model import Options
 from settings.check import CheckSettings
 from training.paraphrase.networks import fit
 
-_UNIT_LEANING, _PASSAGE_CAUTION = 0.5, 1.0
+_UNIT_LEANING, _PASSAGE_CAUTION = 0.3, 1.75
 """Log odds that are added to each unit, and taken from each passage."""
 _NO_UNITS = Units(
     *np.empty((3, 0), np.int32),
@@ -67,16 +67,19 @@ def _unexplained(units):
     return units.tallies[:, tallies.SIZE] - units.tallies[:, tallies.EXPLAINED]
 
 
-def _weight_of(group):
+def _weight_of(each):
     """The scarce and the hard examples count for more."""
-    if group.startswith(("honest", "independent")):
-        return 6
-    if group.startswith(("rewritten", "retold", "another")):
-        return 3
-    if group.startswith("unrelated"):
+    if each.group.startswith(("honest", "independent")):
+        return 10
+    if each.group.startswith(("rewritten", "retold")):
+        # The public rewrites are of real papers, and are harder than the model-written ones.
+        return 3 if each.subject.startswith("written-") else 7
+    if each.group.startswith("unrelated"):
         # Newspapers of one language do rewrite each other.
-        return 0.7 if group.endswith("-news") else 2
-    return 0.5 if group.startswith(("PAN", "made")) else 1
+        return 0.7 if each.group.endswith("-news") else 2
+    if each.group.startswith(("another", "a few", "imitation")):
+        return 3
+    return 0.5 if each.group.startswith(("PAN", "made")) else 1
 
 
 def unit_table(aligned):
@@ -84,7 +87,7 @@ def unit_table(aligned):
     return (
         np.vstack([each.units.features[kept] for each, kept in rows]),
         np.concatenate([each.is_borrowed[kept] for each, kept in rows]),
-        np.concatenate([np.full(kept.sum(), _weight_of(each.group)) for each, kept in rows]),
+        np.concatenate([np.full(kept.sum(), _weight_of(each)) for each, kept in rows]),
     )
 
 
@@ -102,7 +105,7 @@ def passages_of(each, unit_network):
 
 def passage_table(aligned, unit_network):
     rows = [
-        (features, borrowed > size / 2, _weight_of(each.group) * min(size / 30, 1.5) ** 0.5)
+        (features, borrowed > size / 2, _weight_of(each) * min(size / 30, 1.5) ** 0.5)
         for each in aligned
         for features, borrowed, size in passages_of(each, unit_network)
     ]

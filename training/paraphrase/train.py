@@ -5,10 +5,12 @@ It needs `training/requirements.txt`. The encoders' vectors are cached for each 
 
 import argparse
 import random
+from itertools import chain
 from pathlib import Path
 
 from bench import corpus
 from training.paraphrase.examples import examples
+from training.paraphrase.imitations import imitations
 from training.paraphrase.inputs import read_sources
 from training.paraphrase.lexicon import lexicon_of, link_chances, write_lexicon
 from training.paraphrase.links import candidate_links
@@ -30,7 +32,8 @@ def main():
         write_lexicon(lexicon_of(links, link_chances(links)), list(sources["languages"]))
     if arguments.only != "lexicon":
         pair = train_pair_network(random.Random(0))
-        aligned = [each for example in examples(random.Random(0)) for each in align(example, pair)]
+        known = chain(examples(random.Random(0)), imitations(random.Random(0)))
+        aligned = [each for example in known for each in align(example, pair)]
         save(train(pair, [*aligned, *unrelated(pair, random.Random(0))]))
 
 

@@ -68,7 +68,7 @@ def unrelated(pair_network, chance):
         windows, stock = windows_of(is_open), stock_anywhere(ours)
         query, everything = aligner.query(windows), range(1, len(words))
         found = search_parts([memtable], query, [0], everything, [numbers[name]])
-        is_kept = is_promising(found)
+        is_kept = is_promising(windows, found)
         ranges, documents = nominated_ranges(windows, found)[is_kept], found.documents[is_kept]
         for number in np.unique(documents).tolist():
             source = side_of(words[number])

@@ -8,8 +8,7 @@ import numpy as np
 
 from documents.text.normal_forms import normal_form
 from documents.text.tokeniser import split_words
-from training.paraphrase.dictionaries import read_dictionary
-from training.paraphrase.inputs import cached, texts_of
+from training.paraphrase.inputs import texts_of
 
 _LONGEST_TEXT = 40_000
 _SPELLINGS_KEPT = 40
@@ -49,14 +48,10 @@ def count_keywords(names):
     }
 
 
-def vocabulary_of(language, dictionaries):
-    """The keywords in most texts, with those of the bilingual dictionaries."""
-    counted = cached(count_keywords, language["texts"])
+def vocabulary_of(language, listed):
+    """The keywords in most texts, with those that are `listed`, by their spellings."""
+    counted = count_keywords(language["texts"])
     is_own = re.compile(f"[{language['letters']}]+", re.IGNORECASE).fullmatch
-    listed = {}
-    for dictionary in dictionaries:
-        if len(set(dictionary["languages"])) > 1:
-            listed |= cached(read_dictionary, dictionary)[1]
     rarest = min(frequency for _, frequency, _ in counted.values())
     known = {term: (0, 0, spelling) for term, spelling in listed.items()} | counted
     ranked = sorted(
