@@ -1,4 +1,7 @@
-"""The whole `gont crawl` beside the textbook pipeline, on real news pages on 8 loopback hosts."""
+"""The whole `gont crawl` beside the textbook pipeline, on real news pages on 8 loopback hosts.
+
+The pages keep their real links. With `--links served`, every link leads to one of the pages.
+"""
 
 import subprocess
 import sys
@@ -27,15 +30,16 @@ class Timing:
         return self.pages / self.seconds
 
 
-def measure(stores=("leveldb", "tantivy")):
+def measure(stores=("leveldb", "tantivy"), links="real"):
     """A `Timing` for `gont`, and one for the textbook pipeline with each store."""
     timings = {}
     with Web() as web, tempfile.TemporaryDirectory() as scratch:
-        sites, _ = serve_news(web, corpus.records("pages/news"), HOSTS)
+        later = web.site().url if links == "real" else None
+        sites, _ = serve_news(web, corpus.records("pages/news"), HOSTS, later)
         roots = [site.url for site in sites]
 
         def served():
-            pages = sum(len({path for path in site.paths if "/news/" in path}) for site in sites)
+            pages = sum(len(site.pages.keys() & set(site.paths) - {"/"}) for site in sites)
             for site in sites:
                 site.hits.clear()
             return pages
@@ -43,7 +47,9 @@ def measure(stores=("leveldb", "tantivy")):
         # Compiled kernels are cached once for an installation, so that is not timed.
         seeded(f"{scratch}/first", roots).run("crawl", "--max-pages", 100)
         served()
-        lines, *times = timed(seeded(f"{scratch}/gont", roots).json, "crawl")
+        if later:
+            seeded(f"{scratch}/gont", [later], topic="later")
+        lines, *times = timed(seeded(f"{scratch}/gont", roots).json, "crawl", "bench")
         timings["gont"] = Timing(served(), lines[-1]["added"], *times)
         for store in stores:
             command = [sys.executable, "-P", TEXTBOOK, "crawl", store, f"{scratch}/{store}", *roots]
@@ -53,8 +59,8 @@ def measure(stores=("leveldb", "tantivy")):
 
 
 def main():
-    stores = parse_arguments(__doc__, stores="leveldb,tantivy").stores
-    timings = measure([store for store in stores.split(",") if store])
+    arguments = parse_arguments(__doc__, stores="leveldb,tantivy", links="real")
+    timings = measure([store for store in arguments.stores.split(",") if store], arguments.links)
     for name, one in timings.items():
         print(
             f"{name:8} {one.pages} pages, {one.added} added, {one.seconds:.1f} s "
