@@ -16,10 +16,12 @@ _TABLE = {
     Handling(401): "unauthorized",
     Handling(403): "cross_site forbidden",
     Handling(404): """
-        not_found unknown_document unknown_run unknown_schedule unknown_seed unknown_topic
+        link_ended not_found unknown_document unknown_run unknown_schedule unknown_seed
+        unknown_topic
     """,
     Handling(408): "body_timeout",
     Handling(409): "idempotency_conflict not_running report_final schedule_exists topic_exists",
+    Handling(410): "document_erased",
     Handling(413): "body_too_large",
     Handling(415): "unsupported_media_type",
     # The request was understood, and cannot be carried out.
@@ -28,12 +30,11 @@ _TABLE = {
         picture_only timeout too_deep too_large too_many_members too_many_pages too_short
         unreadable unsupported_format
 
-        ambiguous_author ambiguous_source erased not_confirmed
+        ambiguous_author ambiguous_source bad_period erased not_confirmed
 
         bad_answer bad_edit bad_pair bad_range bad_report bad_request bad_webhook no_collections
         not_submitted refused remote_version text_or_file too_many_edits unknown_collection
-        unknown_edit
-        unknown_source unknown_version
+        no_files one_author unknown_edit unknown_source unknown_version
 
         already_running bad_budget bad_cron bad_edges bad_file bad_genre bad_keyword bad_language
         bad_status bad_table bad_topic bad_url bad_zone dns lease_lost no_contact no_corrections

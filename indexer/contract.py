@@ -227,6 +227,45 @@ class SimilarWindows:
 
 
 @dataclass(frozen=True, slots=True)
+class LibraryQuery:
+    collections: tuple[int, ...]
+    words: str = ""
+    """As typed. Without any, the newest documents come first."""
+    site: str | None = None
+    """A host as `url_key` spells it. Its subdomains belong to it."""
+    since: str | None = None
+    until: str | None = None
+    """Days, both included. A place's day is its date, or else the day when it was first seen."""
+    withdrawn: bool = False
+    """Ask for what is withdrawn, in place of what is shown."""
+    reads_text: bool = True
+    count: int = 20
+    start: int = 0
+    version: int | None = None
+    """These two come from the page before."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    document: StoredDocument
+    """Without its words."""
+    place: Place
+    """The one that fits the query best."""
+    marks: Ranges = ()
+    """The words that were asked for, in the stretch of the text that has most of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryPage:
+    found: tuple[Found, ...]
+    next_start: int | None
+    """None on the last page. Another page may be short, or empty."""
+    version: int
+    is_complete: bool
+    """False while the search indexes of some documents are still being derived."""
+
+
+@dataclass(frozen=True, slots=True)
 class CollectionStatus:
     collection: Collection
     documents: int
@@ -311,6 +350,9 @@ class Index(IndexIntake, Protocol):
 
     def reinstate_place(self, url: str) -> None: ...
 
+    def withdraw_place_of(self, document: int, place: int, reason: str | None) -> None:
+        """Hide one place of one document, even its first. No reason undoes it."""
+
     def withdrawn(self) -> list[int]:
         """The documents that are withdrawn, or have had a place withdrawn."""
 
@@ -337,6 +379,9 @@ class Index(IndexIntake, Protocol):
 
         Only documents from `after` up to `version` answer, and none of those in `without`.
         """
+
+    def library(self, query: LibraryQuery) -> LibraryPage:
+        """The documents that hold each word in their text or in one place's description."""
 
     def later_holders(
         self, fingerprints: Hashes, collection: int, after: int, version: int

@@ -20,6 +20,8 @@ from indexer.contract import (
     GateOutcome,
     Hashes,
     Holders,
+    LibraryPage,
+    LibraryQuery,
     SimilarWindows,
     Status,
     StoredDocument,
@@ -38,6 +40,7 @@ from settings.index import DUPLICATE_SHARE, IndexSettings
 
 if TYPE_CHECKING:
     from indexer.gate.holdings import Memory
+    from indexer.library.catalogue import Catalogue
     from indexer.marking import Marking
     from indexer.queries import Reader
     from indexer.windows.windows import Windows
@@ -62,7 +65,7 @@ class StoredIndex:
         self._lock = threading.RLock()
         self._known_head: Head | None = None
         self._loaded: Reader | None = None
-        self._loaded_windows: Windows | None = None
+        self._followers: tuple[Windows, Catalogue] | None = None
         self._gate_memory: Memory | None = None
         self._must_reopen = False
 
@@ -133,6 +136,9 @@ class StoredIndex:
     def reinstate_place(self, url: str) -> None:
         self._mark_by(lambda marking: marking.withdrawal_at(url, None))
 
+    def withdraw_place_of(self, document: int, place: int, reason: str | None) -> None:
+        self._mark_by(lambda marking: marking.withdrawal_of_place(document, place, reason))
+
     def withdrawn(self) -> list[int]:
         head = self._head
         return sorted(head.withdrawn | head.with_withdrawn_places)
@@ -184,7 +190,14 @@ class StoredIndex:
     ) -> SimilarWindows:
         _, head = self._reading(version)
         entries, hidden = range(after + 1, version + 1), head.hidden.union(without)
-        return self._windows().search(query, collections, entries, hidden)
+        windows, _ = self._following(with_catalogue=False)
+        return windows.search(query, collections, entries, hidden)
+
+    def library(self, query: LibraryQuery) -> LibraryPage:
+        from indexer.library.search import Library
+
+        reader, head = self._reading()
+        return Library(reader, head, *self._following(), self.text).page(query)
 
     def later_holders(
         self, fingerprints: Hashes, collection: int, after: int, version: int
@@ -233,7 +246,7 @@ class StoredIndex:
     def load(self) -> None:
         """Do now what a first look-up would: read the segments and fill the memtables."""
         self._reading()
-        self._windows()
+        self._following()
 
     def rederive_postings(self) -> None:
         with self._lock:
@@ -255,11 +268,11 @@ class StoredIndex:
             reader = self._loaded
             if reader and self._writes and not self._must_reopen:
                 least = max(self._settings.tail_postings // _MEMTABLE_KEPT_ON_CLOSING, 1)
-                self._flush(reader, least, with_windows=self._loaded_windows is not None)
+                self._flush(reader, least, with_followers=self._followers is not None)
         if reader:
             reader.postings.settle()
-        if windows := self._loaded_windows:
-            windows.settle()
+        for follower in self._followers or ():
+            follower.settle()
 
     def close(self) -> None:
         with self._lock:
@@ -301,17 +314,22 @@ class StoredIndex:
                 self._loaded = reader
         return reader, head
 
-    def _windows(self) -> "Windows":
-        """Loaded apart from the postings, and after them, so that a quick check is spared it."""
-        if (windows := self._loaded_windows) is None:
+    def _following(self, with_catalogue: bool = True) -> tuple["Windows", "Catalogue"]:
+        """The indexes that follow the log by themselves. A quick check is spared loading them."""
+        if (followers := self._followers) is None:
+            from indexer.library.catalogue import Catalogue
             from indexer.windows.windows import Windows
 
             with self._lock:
                 self._reading()
-                windows = self._loaded_windows or Windows(self.store, self._settings, self._writes)
-                self._loaded_windows = windows
-        windows.catch_up(self._head.version)
-        return windows
+                given = self.store, self._settings, self._writes
+                self._followers = followers = self._followers or (
+                    Windows(*given),
+                    Catalogue(*given),
+                )
+        for follower in followers if with_catalogue else followers[:1]:
+            follower.catch_up(self._head.version)
+        return followers
 
     @contextmanager
     def _deciding(self) -> Iterator[None]:
@@ -343,6 +361,8 @@ class StoredIndex:
         if records:
             head = self._head if self._head.version else log.new_head(current_recipe())
             self._known_head = log.append(self.store, head, records)
+            for follower in self._followers or ():
+                follower.take(head.version + 1, [record.entry for record in records])
 
     def _mark(self, entries: Sequence[Entry]) -> None:
         from indexer.postings.derive import filing
@@ -376,14 +396,15 @@ class StoredIndex:
             if numbers := sorted(self._head.erasing):
                 with self._writing(0) as reader:
                     reader.postings.purge(numbers)
-                    self._windows().purge(numbers)
+                    for follower in self._following():
+                        follower.purge(numbers)
                     self._known_head = log.overwrite_erased(self.store, self._head)
 
-    def _flush(self, reader: "Reader", postings: int, with_windows: bool = True) -> None:
+    def _flush(self, reader: "Reader", postings: int, with_followers: bool = True) -> None:
         try:
             reader.postings.flush_if_over(postings)
-            if with_windows:
-                self._windows().flush_if_over(postings)
+            for follower in self._following() if with_followers else ():
+                follower.flush_if_over(postings)
         except GontError as error:
             # The documents are safe, and their postings are derived again after reopening.
             self._must_reopen = True
@@ -392,9 +413,9 @@ class StoredIndex:
     def _unload(self) -> None:
         if self._loaded:
             self._loaded.postings.settle(abandon=True)
-        if self._loaded_windows:
-            self._loaded_windows.settle(abandon=True)
-        self._loaded = self._loaded_windows = self._known_head = self._gate_memory = None
+        for follower in self._followers or ():
+            follower.settle(abandon=True)
+        self._loaded = self._followers = self._known_head = self._gate_memory = None
 
 
 def collection_named(collections: Sequence[Collection], name: str) -> Collection:

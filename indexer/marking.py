@@ -69,6 +69,13 @@ class Marking:
         has_place = any(place.withdrawn is None for place in document.places)
         return self._of_places(family, () if has_place else document.places, None, lift=True)
 
+    def withdrawal_of_place(self, number: int, place: int, reason: str | None) -> list[Entry]:
+        [document] = self._read([number])
+        places = [each for each in document.places if each.id == place]
+        if not places or document.cause in (Cause.ERASED, Cause.DISCARDED):
+            raise GontError("not_found", f"Document {number} has no place {place}.")
+        return self._of_places(self._family(document), places, reason)
+
     def withdrawal_at(self, url: str, reason: str | None) -> list[Entry]:
         entries, key = [], url_key(url)
         seen = self._read(self.reader.documents_at(url, self.head))

@@ -37,6 +37,7 @@ MEDIA_TYPE = "application/vnd.msgpack"
 WRITES = frozenset(
     {"add", "add_collection", "note_vanished", "retire_place", "erase"}
     | {"withdraw", "reinstate", "discard", "withdraw_place", "reinstate_place"}
+    | {"withdraw_place_of"}
 )
 METHODS = frozenset(name for name in dir(OwnedIndex) if not name.startswith("_"))
 _ARRAY_TYPES = (np.uint64, np.int64, np.int32)
@@ -84,6 +85,7 @@ class ForwardingIndex(ForwardingIntake):
     discard = _forwarded(Index.discard)
     withdraw_place = _forwarded(Index.withdraw_place)
     reinstate_place = _forwarded(Index.reinstate_place)
+    withdraw_place_of = _forwarded(Index.withdraw_place_of)
     erase = _forwarded(Index.erase)
     erasures = _forwarded(Index.erasures)
     later_holders = _forwarded(Index.later_holders)
@@ -93,6 +95,7 @@ class ForwardingIndex(ForwardingIntake):
     status = _forwarded(Index.status)
     holders = _forwarded(Index.holders)
     similar_windows = _forwarded(Index.similar_windows)
+    library = _forwarded(Index.library)
     documents = _forwarded(Index.documents)
     documents_at = _forwarded(Index.documents_at)
     text = _forwarded(Index.text)

@@ -17,7 +17,7 @@ from indexer.postings import blocks
 from indexer.postings.derive import filing
 from indexer.postings.manifest import Segment, read_manifest
 from indexer.postings.segments import read_filter, read_postings, read_tags, slice_range
-from indexer.stores.store import WINDOWS_KEY, Readable
+from indexer.stores.store import CATALOGUE_KEY, WINDOWS_KEY, Readable
 from indexer.windows.segments import OpenSegment
 
 Progress = Callable[[int, int], None]
@@ -50,7 +50,8 @@ def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[F
     """Works beside a writer: segments merged away meanwhile are replaced by the new one."""
     derived = _Derived(store, progress)
     yield from derived.extend_to(version)
-    yield from _window_faults(store)
+    for key in (WINDOWS_KEY, CATALOGUE_KEY):
+        yield from _window_faults(store, key)
     done: set[Segment] = set()
     while True:
         try:
@@ -79,17 +80,17 @@ def find_faults(store: Readable, version: int, progress: Progress) -> Iterator[F
         done.add(segment)
 
 
-def _window_faults(store: Readable) -> Iterator[Fault]:
-    """Every stored byte of the windows against its checksum."""
+def _window_faults(store: Readable, key: bytes) -> Iterator[Fault]:
+    """Every stored byte of the windows, or of the catalogue, against its checksum."""
     try:
-        for segment in read_manifest(store, WINDOWS_KEY).segments:
+        for segment in read_manifest(store, key).segments:
             if segment.last > (head.version if (head := log.read_head(store)) else 0):
                 raise IndexDamaged(f"segment {segment.number} reaches past the end of the log")
             try:
                 opened = OpenSegment(store, segment)
                 deque(opened.slices(opened.cuts()), maxlen=0)
             except IndexDamaged:
-                if segment in read_manifest(store, WINDOWS_KEY).segments:
+                if segment in read_manifest(store, key).segments:
                     raise
     except IndexDamaged as error:
         yield Fault(Part.POSTINGS, error.fault)

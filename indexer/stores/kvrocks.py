@@ -19,7 +19,15 @@ from redis.exceptions import RedisClusterException, RedisError, ResponseError
 from redis.retry import Retry
 
 from base.errors import GontError
-from indexer.stores.store import MANIFEST_KEY, WINDOWS_KEY, Items, Space, unreachable, write_failed
+from indexer.stores.store import (
+    CATALOGUE_KEY,
+    MANIFEST_KEY,
+    WINDOWS_KEY,
+    Items,
+    Space,
+    unreachable,
+    write_failed,
+)
 
 SHARDS = 64
 REPLACED = "writer_replaced"
@@ -115,7 +123,7 @@ class KvrocksStore:
                 self._change(_DELETE, space, keys)
 
     def clear_segments(self) -> None:
-        self.drop(Space.SEGMENTS, [[WINDOWS_KEY], [MANIFEST_KEY]])
+        self.drop(Space.SEGMENTS, [[WINDOWS_KEY], [CATALOGUE_KEY], [MANIFEST_KEY]])
         with self._writing():
             doomed = []
             for name in self._cluster.scan_iter(count=10_000):

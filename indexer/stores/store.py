@@ -10,7 +10,7 @@ from base.errors import GontError
 from indexer.contract import IndexDamaged
 
 Items = Sequence[tuple[bytes, bytes]]
-MANIFEST_KEY, WINDOWS_KEY = b"manifest", b"windows"
+MANIFEST_KEY, WINDOWS_KEY, CATALOGUE_KEY = b"manifest", b"windows", b"catalogue"
 _CHECKSUM_BYTES = 8
 
 

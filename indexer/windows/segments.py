@@ -60,15 +60,24 @@ class Memtable:
         self._append(np.frombuffer(words.hashes.tobytes(), np.uint32), 0)
 
     def _append(self, terms: U32, collection: int) -> None:
+        postings, blocks = self._room_for(len(terms))
+        file_keywords(terms, blocks, postings)
+        self._close_entry(len(terms), blocks + blocks_for(len(terms)), collection)
+
+    def _room_for(self, postings: int) -> tuple[U64, int]:
+        """Where to write the next entry's postings, and its first block."""
         count, size = self._counts
-        blocks, end = int(self._entries[count - 1, 0]) if count else 0, size + len(terms)
+        blocks, end = int(self._entries[count - 1, 0]) if count else 0, size + postings
         if end > len(self._postings):
             self._postings = np.append(self._postings[:size], np.empty(end, np.uint64))
         if count == len(self._entries):
             self._entries = np.vstack((self._entries, self._entries))
-        file_keywords(terms, blocks, self._postings[size:end])
-        self._entries[count] = blocks + blocks_for(len(terms)), collection
-        self._counts = count + 1, end
+        return self._postings[size:end], blocks
+
+    def _close_entry(self, postings: int, end_block: int, tag: int) -> None:
+        count, size = self._counts
+        self._entries[count] = end_block, tag
+        self._counts = count + 1, size + postings
 
     def entries(self) -> tuple[I64, Ints]:
         """For each entry, where its blocks end, and its collection."""
@@ -165,6 +174,9 @@ class OpenSegment:
         values = self._store.read(segment_space(self._segment.number), keys)
         pages = bytearray().join([unseal(*item, what) for item in zip(keys, values, strict=True)])
         return np.frombuffer(pages, np.uint32).reshape(-1, _PAGE)
+
+
+Part = Memtable | OpenSegment
 
 
 def write_segment(

@@ -3,24 +3,33 @@
 import logging
 import threading
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from base.errors import GontError
 from indexer.contract import IndexDamaged, SimilarWindows, WindowQuery
 from indexer.log import log
+from indexer.log.entries import Entry
 from indexer.postings.blocks import U64
 from indexer.postings.lifecycle import ROOM_A_POSTING, SegmentList
 from indexer.postings.manifest import Manifest, Segment
 from indexer.stores.store import WINDOWS_KEY, Store
 from indexer.windows.search import search_parts
-from indexer.windows.segments import Memtable, OpenSegment, delete_segment, merged, write_segment
+from indexer.windows.segments import (
+    Memtable,
+    OpenSegment,
+    Part,
+    delete_segment,
+    merged,
+    write_segment,
+)
 from settings.index import IndexSettings
 from settings.section import MIB
 
-_NUMBERS = 1 << 29
-"""Set in the number of each of its segments, which keeps them apart from the shingles'."""
+Result = TypeVar("Result")
+
 _BYTES_A_POSTING = 4
 
 logger = logging.getLogger(__name__)
@@ -38,12 +47,18 @@ class _View:
 class Windows(SegmentList):
     """Any thread may call any method. Only committed entries are ever read."""
 
+    _KEY, _MEMTABLE = WINDOWS_KEY, Memtable
+    _NUMBERS = 1 << 29
+    """Set in the number of each of its segments, which keeps them apart from other indexes'."""
+    _SHRINKING = 1
+    """Its memtable and its cache are this many times smaller than the settings say."""
+
     def __init__(self, store: Store, settings: IndexSettings, writes: bool = True) -> None:
-        self._view = _View(Manifest(), Memtable(1))
+        self._view = _View(Manifest(), self._MEMTABLE(1))
         self._deriving = threading.RLock()
         self._deriver: threading.Thread | None = None
         self._wanted, self._purged = 0, frozenset[int]()
-        super().__init__(store, settings, writes, WINDOWS_KEY)
+        super().__init__(store, settings, writes, self._KEY)
 
     @property
     def last(self) -> int:
@@ -67,6 +82,15 @@ class Windows(SegmentList):
                     self._deriver = threading.Thread(target=self._derive_the_rest, daemon=True)
                     self._deriver.start()
 
+    def take(self, first: int, entries: Sequence[Entry]) -> None:
+        """Entries that were committed just now, which spares reading them from the log again."""
+        if self.last == first - 1:
+            with self._deriving:
+                memtable = self._view.memtable
+                if memtable.last == first - 1 and memtable.size < 2 * self._settings.tail_postings:
+                    for entry in entries:
+                        memtable.append(entry)
+
     def search(
         self,
         query: WindowQuery,
@@ -74,14 +98,20 @@ class Windows(SegmentList):
         entries: range,
         hidden: Collection[int],
     ) -> SimilarWindows:
+        def searched(parts: Sequence[Part]) -> SimilarWindows:
+            is_complete = parts[-1].first + len(parts[-1].entries()[0]) >= entries.stop
+            return search_parts(parts, query, collections, entries, hidden, is_complete)
+
+        return self.read(searched)
+
+    def read(self, use: Callable[[Sequence[Part]], Result]) -> Result:
+        """`use` gets the segments and the memtable, and is called again if they are merged away."""
         while True:
             # A follower fills its memtable anew whenever the writer has written a segment.
             with nullcontext() if self._writes else self._deriving:
                 view = self._view
-            parts: list[Memtable | OpenSegment] = [*view.segments.values(), view.memtable]
-            is_complete = view.memtable.last >= entries.stop - 1
             try:
-                return search_parts(parts, query, collections, entries, hidden, is_complete)
+                return use([*view.segments.values(), view.memtable])
             except IndexDamaged:
                 with self._deriving:
                     if not self._has_changed(view.manifest):
@@ -92,7 +122,8 @@ class Windows(SegmentList):
     def flush_if_over(self, postings: int) -> None:
         with self._deriving:
             memtable = self._view.memtable
-            if memtable.size >= postings and self._store.has_room(memtable.size * ROOM_A_POSTING):
+            is_full = memtable.size * self._SHRINKING >= postings
+            if is_full and self._store.has_room(memtable.size * ROOM_A_POSTING):
                 segment = self._begin_segment(memtable.first, memtable.last, memtable.size)
                 parts = memtable.entries(), [memtable.sorted_postings()]
                 self._finish_segment(
@@ -162,7 +193,7 @@ class Windows(SegmentList):
         return self._view.manifest
 
     def _show(self, manifest: Manifest) -> None:
-        old, room = self._view, self._settings.cache_mib * MIB
+        old, room = self._view, self._settings.cache_mib * MIB // self._SHRINKING
         segments = {
             each.number: old.segments.get(each.number) or OpenSegment(self._store, each)
             for each in manifest.segments
@@ -172,11 +203,11 @@ class Windows(SegmentList):
             segments[segment.number].keep_pages(room >= 0)
         is_same = manifest.covered == old.manifest.covered
         self._view = _View(
-            manifest, old.memtable if is_same else Memtable(manifest.covered + 1), segments
+            manifest, old.memtable if is_same else self._MEMTABLE(manifest.covered + 1), segments
         )
 
     def _plan(self, number: int, first: int, last: int, postings: int) -> Segment:
-        return Segment(number | _NUMBERS, first, last, 0, 0, 0, postings)
+        return Segment(number | self._NUMBERS, first, last, 0, 0, 0, postings)
 
     def _write_merged(self, segment: Segment, older: Sequence[Segment]) -> Segment:
         entries, slices = merged([self._view.segments[each.number] for each in older], self._purged)

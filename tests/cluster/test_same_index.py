@@ -10,6 +10,7 @@ from indexer.stores.kvrocks import KvrocksStore
 from tests.durability.test_findable import *  # noqa: F403
 from tests.indexer.test_erasing import *  # noqa: F403
 from tests.indexer.test_gate import *  # noqa: F403
+from tests.indexer.test_library import *  # noqa: F403
 from tests.indexer.test_places import *  # noqa: F403
 from tests.indexer.test_postings import *  # noqa: F403
 from tests.indexer.test_store import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Finding documents by their words, their descriptions, their sites and their dates."""
