@@ -130,6 +130,8 @@ tokens = Table(
     Column("api_key", ForeignKey("api_keys.id"), nullable=False),
     Column("report", ForeignKey("reports.id", ondelete="CASCADE"), index=True),
     Column("expires_at", Double, nullable=False, index=True),
+    # Empty for a link that release 0.1.0 made.
+    Column("created_at", Double),
     # Other students' names and words.
     Column("shows_papers", Boolean, nullable=False, server_default=false()),
 )
@@ -160,6 +162,14 @@ news = Table(
     Column("later", BigInteger, primary_key=True, autoincrement=False),
     Column("collection", Text, nullable=False),
     Column("at", Double, nullable=False, index=True),
+)
+
+# How many checks had a document among their sources. It outlasts their reports.
+document_matches = Table(
+    "document_matches",
+    metadata,
+    Column("document", BigInteger, primary_key=True, autoincrement=False),
+    Column("checks", BigInteger, nullable=False),
 )
 
 partners = Table(

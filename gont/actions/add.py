@@ -121,9 +121,13 @@ def _only_one(documents: Iterable[Document | Failure]) -> list[Document | Failur
     """With one author for a whole class, every copy would be its author's own."""
     first = list(islice(documents, 2))
     if first[1:]:
-        message = "One `author` is not applied to several papers. Name each file's in `authors`."
-        raise GontError("bad_request", message)
+        raise one_author_refused()
     return first
+
+
+def one_author_refused() -> GontError:
+    message = "One author is not applied to several papers. Send each apart, or give `authors`."
+    return GontError("one_author", message)
 
 
 def _stated(about: Mapping[str, str | None]) -> dict[str, Any]:

@@ -53,6 +53,15 @@ def reinstate(index: Index, ids: Sequence[int], rights: Rights = OPERATOR) -> No
         index.reinstate(number)
 
 
+def withdraw_place(
+    index: Index, document: int, place: int, reason: str | None, rights: Rights = OPERATOR
+) -> None:
+    """One place of one document, in its own collection only. No reason undoes it."""
+    rights.require_role(Role.CURATE)
+    require_visible(index, [document], rights)
+    index.withdraw_place_of(document, place, reason and storable(reason))
+
+
 def withdraw_named(index: Index, named: Sequence[str], reason: str | None) -> list[Standing]:
     """For the operator: ids withdraw works, and URLs withdraw places. No reason undoes it.
 

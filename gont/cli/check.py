@@ -145,7 +145,7 @@ def check(
 
                 writer = ReportFiles(wanted, csv, language, examiner, options, index, pool)
                 results = writer.writing(again, results)
-            _print_all(_noting_sites(results, settings), as_json)
+            _print_all(_noting_matches(results, settings), as_json)
 
 
 @app.command()
@@ -222,8 +222,7 @@ def _options(
 
 
 def _partners(settings: "Settings") -> "list[Partner]":
-    """A data folder that has no SQL state is spared the time that SQLAlchemy takes to load."""
-    if not (settings.database.url or (settings.data / SQLITE_FILE).exists()):
+    if not _has_sql(settings):
         return []
     from database.connect import open_database
     from gont.actions.partners import list_partners
@@ -231,24 +230,30 @@ def _partners(settings: "Settings") -> "list[Partner]":
     return list_partners(open_database(settings))
 
 
-def _noting_sites(
+def _has_sql(settings: "Settings") -> bool:
+    """A data folder that has no SQL state is spared the time that SQLAlchemy takes to load."""
+    return bool(settings.database.url or (settings.data / SQLITE_FILE).exists())
+
+
+def _noting_matches(
     results: "Iterable[bytes | Failure]", settings: "Settings"
 ) -> "Iterator[bytes | Failure]":
-    """Curators rank sites by how often checks match them."""
+    """Curators see how often checks match each site and each document."""
     import msgspec
 
     from search.report.model import Report
 
-    matched = []
+    matched, sign = [], b'"sources":[{' if _has_sql(settings) else b'"urls":["'
     for result in results:
         yield result
-        if isinstance(result, bytes) and b'"urls":["' in result:
-            sources = msgspec.json.decode(result, type=Report).sources
-            matched.append([url for source in sources for url in source.urls])
-    if matched:
-        from crawler.topics.matches import note_matches
+        if isinstance(result, bytes) and sign in result:
+            from gont.actions.matches import Matched
 
-        note_matches(settings, matched)
+            matched.append(Matched.among(msgspec.json.decode(result, type=Report).sources))
+    if matched:
+        from gont.actions.matches import count_matches
+
+        count_matches(settings, matched)
 
 
 def _print_all(results: "Iterable[Report | bytes | Failure]", as_json: bool) -> None:

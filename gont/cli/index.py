@@ -129,13 +129,14 @@ def add_collection(
     as_json: Json = False,
 ) -> None:
     """Make a collection: gated, submitted (no gate), citation (cited) or template (left out)."""
+    from gont.actions.library import make_collection
     from indexer.access.opening import open_index
     from indexer.contract import CollectionKind
 
     settings = settings_for(data)
     share = duplicate_share or settings.index.stated_duplicate_share
     with open_index(settings) as index:
-        index.add_collection(name, CollectionKind(kind), not no_text, share)
+        make_collection(index, name, CollectionKind(kind), not no_text, share)
     line = f"The collection {name} is {kind} and keeps {'hashes only' if no_text else 'texts'}."
     print_result(as_json, line, {"name": name, "kind": kind, "keeps_text": not no_text})
 

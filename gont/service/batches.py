@@ -1,9 +1,12 @@
 """What a finished batch's reports say about the batch as a whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
+from sqlalchemy import Engine, func, select
 
+from database.tables.service import reports
 from documents.model import Document
 from gont.actions.classes import BATCH_WARNINGS, Pair, pairs_among
 from gont.service.model import Check, unpack
@@ -39,3 +42,11 @@ def overview_of(check: Check) -> Overview:
             text = unpack(result.document, Document).text
             template = "\n".join(text[start:end] for start, end in about.likely_template)
     return Overview(pairs_among(peers), list(warnings.values()), template)
+
+
+def tallies_of(engine: Engine, checks: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """For each finished check: how many documents it had, and how many of them failed."""
+    query = select(reports.c.check_id, func.count(), func.count(reports.c.error))
+    query = query.where(reports.c.check_id.in_(checks)).group_by(reports.c.check_id)
+    with engine.connect() as connection:
+        return {number: (total, failed) for number, total, failed in connection.execute(query)}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import threading
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +14,6 @@ from sqlalchemy import Engine
 
 from base.errors import DocumentError, GontError
 from base.times import spell_time
-from crawler.topics.matches import note_matches
 from documents.dates import iso_date
 from documents.decoding import storable
 from documents.inputs import read_upload
@@ -22,6 +22,7 @@ from documents.readers import checked
 from gont.actions.add import Added, add_documents
 from gont.actions.check import Plan, Run, check_document, find_here, plan_check
 from gont.actions.classes import BATCH_WARNINGS, papers_of, template_text
+from gont.actions.matches import Matched, count_matches
 from gont.actions.partners import list_partners
 from gont.service import work
 from gont.service.admission import Ticket
@@ -77,7 +78,8 @@ class Checker:
     settings: Settings
     engine: Engine
     index: Index
-    _matched: deque[list[str]] = field(default_factory=deque)
+    _matched: deque[Matched] = field(default_factory=deque)
+    _noting: threading.Lock = field(default_factory=threading.Lock)
 
     def collections_of(self, key: Key) -> Scope:
         local = [each for each in self.index.status().collections if key.sees(each.collection.name)]
@@ -191,9 +193,11 @@ class Checker:
         arguments = (find_here, document, options, self.settings)
         return list(ticket.run(work.with_index, self.settings, *arguments)[1])
 
-    def note_matched_sites(self) -> None:
-        """For curators. It is done now and then, so that no check waits for a second commit."""
-        note_matches(self.settings, [self._matched.popleft() for _ in range(len(self._matched))])
+    def note_matches(self) -> None:
+        """It is done now and then, so that no check waits for a second commit."""
+        with self._noting:
+            matched = [self._matched.popleft() for _ in range(len(self._matched))]
+            count_matches(self.settings, matched)
 
     def add(
         self,
@@ -291,7 +295,7 @@ class Checker:
             group=order.group,
             ignored=ignored_by(order),
         )
-        self._matched.append([url for source in report.sources for url in source.urls])
+        self._matched.append(Matched.among(report.sources))
         submitted = self._submitted() if entry.stored else ()
         others = [
             s.id for s in report.sources if s.collection in submitted and s.kind is not Kind.OWN

@@ -14,6 +14,7 @@ from database.connect import upsert, writing
 from database.tables.cluster import index_calls
 from database.tables.service import (
     checks,
+    document_matches,
     erasures,
     news,
     report_pdfs,
@@ -90,7 +91,8 @@ class Eraser:
                 self._rewrite(row.id, lambda report: _without(report, asked))
         with writing(self.engine) as connection:
             for number in asked:
-                connection.execute(submissions.delete().filter_by(document=number))
+                for table in (submissions, document_matches):
+                    connection.execute(table.delete().filter_by(document=number))
                 about_it = (news.c.document == number) | (news.c.later == number)
                 connection.execute(news.delete().where(about_it))
         self.vacuum()

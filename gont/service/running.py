@@ -48,7 +48,7 @@ class Service:
         webhooks = Webhooks(settings, engine, metrics)
         self.dispatcher = Dispatcher(self.admission, self.checker, self.queue, webhooks, metrics)
         sweeps = min(_SWEEP_SECONDS, settings.service.retention_days * DAY)
-        tally = BackgroundLoop(self.checker.note_matched_sites, _TALLY_SECONDS)
+        tally = BackgroundLoop(self.checker.note_matches, _TALLY_SECONDS)
         self._loops = [*self.dispatcher.loops, BackgroundLoop(self.queue.sweep, sweeps), tally]
         self._loops.append(BackgroundLoop(self._finish_erasures, _ERASING_SECONDS))
         self._warming: list[Future[None]] = []
@@ -77,7 +77,7 @@ class Service:
         self.admission.close()
         for loop in self._loops:
             loop.join(_PARTING_SECONDS)
-        self.checker.note_matched_sites()
+        self.checker.note_matches()
 
     def _finish_erasures(self) -> None:
         """First those that a crash or an old database has left; then what running checks undo."""

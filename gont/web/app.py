@@ -9,19 +9,28 @@ from starlette.exceptions import HTTPException
 
 from gont.service.running import Service
 from gont.web import openapi, probes
-from gont.web.api import checks, documents, events, index_calls, reports, topics
+from gont.web.api import checks, documents, events, index_calls, library, reports, topics
 from gont.web.middleware import CommonMiddleware, is_api
 from gont.web.pages import check, curator, operations, report, sign_in, verify
+from gont.web.pages import library as library_pages
 from gont.web.pages.session import Session, page_above
 from gont.web.problems import problem_response
 
-API = (checks.router, reports.router, documents.router, index_calls.router, topics.router)
+API = (
+    checks.router,
+    reports.router,
+    documents.router,
+    library.router,
+    index_calls.router,
+    topics.router,
+)
 ROUTERS = (
     *API,
     probes.router,
     sign_in.router,
     verify.router,
     check.router,
+    library_pages.router,
     report.router,
     report.shared_router,
     curator.router,

@@ -89,7 +89,7 @@ def test_files_of_one_name_each_have_their_author_and_no_hidden_title(client, sh
 def test_one_author_is_refused_for_an_added_class(client, shelf):
     upload = {"file": ("class.zip", files.zipped(CLASS))}
     answer = client.post("/v1/documents", files=upload, data={"collection": shelf, "author": "A"})
-    assert refusal(answer) == (422, "bad_request")
+    assert refusal(answer) == (422, "one_author")
     assert ok(client.get("/v1/collections"))[0]["documents"] == 0
 
 

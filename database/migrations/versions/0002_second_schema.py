@@ -1,6 +1,7 @@
 """All changes since release 0.1.0."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ def upgrade() -> None:
     _labels_and_final_reports()
     _news()
     _erasures()
+    _library()
     _works_and_bounds()
     _lasting_decisions()
     _jobs()
@@ -58,6 +60,22 @@ def _erasures() -> None:
     op.add_column(
         "passes", sa.Column("shows_papers", sa.Boolean, nullable=False, server_default=sa.false())
     )
+
+
+def _library() -> None:
+    op.add_column("passes", sa.Column("created_at", sa.Double))
+    matches = op.create_table(
+        "document_matches",
+        sa.Column("document", sa.BigInteger, autoincrement=False),
+        sa.Column("checks", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("document", name="pk_document_matches"),
+    )
+    connection, counts = op.get_bind(), Counter[int]()
+    one = sa.text("SELECT report FROM reports WHERE id = :id")
+    for number in connection.scalars(sa.text("SELECT id FROM reports WHERE error IS NULL")).all():
+        report = json.loads(zstandard.decompress(connection.scalar(one, {"id": number})))
+        counts.update({each["id"] for each in report["sources"] if isinstance(each["id"], int)})
+    op.bulk_insert(matches, [{"document": number, "checks": n} for number, n in counts.items()])
 
 
 def _news() -> None:

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from base.errors import GontError
 from documents.model import Failure
 from gont.actions.erase import Author, erase, papers_by, papers_numbered
-from gont.actions.withdraw import reinstate, withdraw
+from gont.actions.withdraw import reinstate, withdraw, withdraw_place
 from gont.service.submitters import handed_in
 from gont.web.api.checks import EXAMPLE_TEXT, Failed, Files
 from gont.web.bodies import JsonBody, documents_body
@@ -22,6 +22,9 @@ from search.report.model import Problem
 router = APIRouter(prefix="/v1", tags=["documents"])
 
 DocumentId = Annotated[int, Path(ge=1, le=2**62, examples=[17])]
+OnePlace = Annotated[
+    int | None, Query(ge=1, le=2**62, description="Only this one of its places. Needs curate.")
+]
 
 
 class _About(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -105,16 +108,25 @@ def withdraw_document(
     service: Serving,
     key: Caller,
     reason: Annotated[str, Query(max_length=1000, examples=["The author asked"])] = "",
+    place: OnePlace = None,
 ) -> None:
     """Hide a document from checks, from the gate and from old reports' source views."""
     reason = reason or f"Withdrawn by the key {key.name}"
-    withdraw(service.index, [document], reason, key, handed_in(service.engine, key, [document]))
+    if place:
+        withdraw_place(service.index, document, place, reason, key)
+    else:
+        withdraw(service.index, [document], reason, key, handed_in(service.engine, key, [document]))
 
 
 @router.post("/documents/{document}/reinstate", status_code=204)
-def reinstate_document(document: DocumentId, service: Serving, key: Caller) -> None:
+def reinstate_document(
+    document: DocumentId, service: Serving, key: Caller, place: OnePlace = None
+) -> None:
     """Undo a withdrawal. This needs the role curate."""
-    reinstate(service.index, [document], key)
+    if place:
+        withdraw_place(service.index, document, place, None, key)
+    else:
+        reinstate(service.index, [document], key)
 
 
 class Erasing(JsonBody):

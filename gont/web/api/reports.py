@@ -9,13 +9,14 @@ from fastapi import APIRouter, Body, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
-from base.times import spell_time
+from base.errors import GontError
+from base.times import spell_if_set, spell_time
 from gont.service.admission import Ticket
 from gont.service.evidence import Evidence, evidence_of, source_named
 from gont.service.model import CheckReport
 from gont.service.reports import KeptReport
 from gont.service.running import Service
-from gont.service.tokens import end_links
+from gont.service.tokens import end_links, link_id, list_links
 from gont.web.api.checks import Unit
 from gont.web.bodies import JsonBody, converted
 from gont.web.dependencies import Admitted, Caller, Id, Serving
@@ -56,8 +57,16 @@ class LinkWanted(JsonBody):
 
 
 class Link(BaseModel):
+    id: str
     url: str
     expires_at: str
+
+
+class ListedLink(BaseModel):
+    id: str
+    created_at: str | None
+    expires_at: str
+    show_papers: bool
 
 
 @router.get("", responses=_REPORT)
@@ -169,7 +178,29 @@ def create_link(
 ) -> Link:
     """An address at which anyone can read the report's page until it expires."""
     token, until = service.reports.share(key, id, body.seconds, body.show_papers)
-    return Link(url=f"{request.base_url}shared/{token}", expires_at=spell_time(until))
+    url = f"{request.base_url}shared/{token}"
+    return Link(id=link_id(token), url=url, expires_at=spell_time(until))
+
+
+@router.get("/links")
+def get_links(id: Id, service: Serving, key: Caller) -> list[ListedLink]:
+    """The links that still work, newest first. Their addresses are not kept."""
+    return [
+        ListedLink(
+            id=each.id,
+            created_at=spell_if_set(each.created_at),
+            expires_at=spell_time(each.expires_at),
+            show_papers=each.shows_papers,
+        )
+        for each in list_links(service.engine, service.reports.open(key, id).id)
+    ]
+
+
+@router.delete("/links/{link}", status_code=204)
+def delete_link(id: Id, link: Id, service: Serving, key: Caller) -> None:
+    """End one link."""
+    if not end_links(service.engine, service.reports.open(key, id).id, link):
+        raise GontError("not_found", "This report has no such link.")
 
 
 @router.delete("/links", status_code=204)

@@ -3,14 +3,13 @@
 from typing import Annotated
 
 from fastapi import Query, Response
-from starlette.datastructures import ImmutableMultiDict
 
 from base.errors import GontError
 from documents.model import Document
 from gont.actions.classes import pairs_among
 from gont.actions.rights import Role
 from gont.service.admission import Ticket
-from gont.service.batches import overview_of
+from gont.service.batches import overview_of, tallies_of
 from gont.service.checking import Scope
 from gont.service.keys import Key
 from gont.service.model import Check, CheckOptions, CheckReport, unpack
@@ -20,13 +19,29 @@ from gont.web.bodies import converted, named_uploads
 from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.pages.marking import marked_text
 from gont.web.pages.report_view import all_besides, report_values, side_by_side
-from gont.web.pages.session import Form, InSession, Posted, PostedFiles, Session, go_to, pages_for
+from gont.web.pages.session import (
+    NO_FORM,
+    Form,
+    InSession,
+    Posted,
+    PostedFiles,
+    Session,
+    go_to,
+    pages_for,
+)
 from search.report.model import OPTIONAL_PARTS
 
 router = pages_for(Role.CHECK)
 
 _LISTED = 20
 _NAME_WORDS = 7
+_FIELDS = {
+    "bad_date": "date",
+    "ambiguous_date": "date",
+    "no_collections": "collections",
+    "text_or_file": "text",
+    "too_short": "text",
+}
 
 
 @router.get("/")
@@ -36,9 +51,7 @@ def check_page(
     session: InSession,
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
-    return session.page(
-        "check.html", 200, **_values(service, key, Form(ImmutableMultiDict(), []), skip)
-    )
+    return session.page("check.html", 200, **_values(service, key, NO_FORM, skip))
 
 
 @router.post("/")
@@ -58,7 +71,8 @@ def check(
         if done.error:
             raise GontError(done.error.code, done.error.message)
     except GontError as error:
-        return session.refusal(error, "check.html", **_values(service, key, form))
+        field = _FIELDS.get(error.code)
+        return session.refusal(error, "check.html", field=field, **_values(service, key, form))
     if done.is_kept:
         return go_to(f"/{'reports' if done.is_single else 'checks'}/{done.id}")
     return _unkept(service, key, session, ticket, done)
@@ -120,6 +134,7 @@ def _values(service: Service, key: Key, form: Form, skip: int = 0) -> dict[str, 
         "part_kinds": OPTIONAL_PARTS,
         "form": form,
         "latest": latest[:_LISTED],
+        "tallies": tallies_of(service.engine, [each.id for each, _ in latest]),
         "older": skip + _LISTED if len(latest) > _LISTED else None,
     }
 
@@ -134,5 +149,6 @@ def _unkept(service: Service, key: Key, session: Session, ticket: Ticket, done: 
         "marked": ticket.run(marked_text, report, document, session.language),
         "besides": all_besides(service.index, key, report, document.text),
         "has_pages": False,
+        "stored_in": done.order.store,
     }
     return session.page("report.html", 200, **values)

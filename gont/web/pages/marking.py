@@ -37,6 +37,8 @@ class Page:
     height: float
     highlights: list[Highlight] = field(default_factory=list)
     flagged: list[str] = field(default_factory=list)
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """Each part's kind and area."""
 
     def edges(self, line: Rectangle) -> tuple[float, ...]:
         sizes = (self.width, self.height) * 2
@@ -114,10 +116,17 @@ def marked_pages(report: Report, word_boxes: bytes, pdf: bytes) -> list[Page]:
             left = min(page.edges(line)[0] for line in lines)
             top = page.edges(lines[0])[1]
             page.highlights.append(Highlight(block, page.area(lines), underline, left, top))
+    for part in report.excluded:
+        for page, lines in by_page(part.start, part.end):
+            page.left_out.append((part.kind, page.area(lines)))
     for flag in report.flags:
         for page, lines in by_page(flag.start, flag.end):
             page.flagged.append(page.area(lines))
     return pages
+
+
+def sheets_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in pairwise([*_sheet_starts(text), len(text)])]
 
 
 def _sheet_starts(text: str) -> Iterator[int]:

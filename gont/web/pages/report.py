@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 
+from base.errors import GontError
 from documents.readers.pdf import render_page
 from gont.actions.rights import Role
 from gont.service.admission import Ticket
 from gont.service.anonymity import anonymised, hidden_peers, others_papers
-from gont.service.check_queue import not_kept
 from gont.service.keys import Key
 from gont.service.reports import KeptReport
 from gont.service.running import Service
-from gont.service.tokens import end_links, open_link
+from gont.service.tokens import end_links, list_links, open_link
 from gont.web.bodies import decoded
 from gont.web.dependencies import Admitted, Caller, Id, Serving
 from gont.web.downloads import pdf_download
@@ -50,7 +50,8 @@ def _access(request: Request, service: Serving) -> Access:
         number = request.path_params["id"]
         return Access(request.state.key, number, f"/reports/{number}", is_owner=True)
     if (opened := open_link(service.engine, token)) is None:
-        raise not_kept("link")
+        message = "This link was ended, or has expired. Ask its sender for a new one."
+        raise GontError("link_ended", message)
     key, number, shows_papers = opened
     return Access(key, number, f"/shared/{token}", False, shows_papers)
 
@@ -127,22 +128,30 @@ def pdf(
     return pdf_download(session.request, ticket, kept, session.language, kind == "report")
 
 
+@router.get("/links")
+def links_page(id: Id, service: Serving, key: Caller, session: InSession) -> Response:
+    return session.page("link.html", 200, url=None, **_links(service, key, id))
+
+
 @router.post("/links")
 def share(id: Id, service: Serving, key: Caller, session: InSession, form: Posted) -> Response:
-    name = service.reports.open(key, id).report.name
-    if form["end"]:
-        end_links(service.engine, id)
-        return session.page("link.html", id=id, name=name, url=None)
     token, until = service.reports.share(key, id, shows_papers=bool(form["papers"]))
     origin = session.request.headers.get("origin") or str(session.request.base_url).rstrip("/")
-    return session.page(
-        "link.html",
-        id=id,
-        name=name,
-        url=f"{origin}/shared/{token}",
-        until=until,
-        shows_papers=bool(form["papers"]),
-    )
+    # Loading the page again then lists the links, and makes no other.
+    session.request.state.page = f"/reports/{id}/links"
+    made = {"url": f"{origin}/shared/{token}", "until": until, "shows_papers": bool(form["papers"])}
+    return session.page("link.html", 200, **made, **_links(service, key, id))
+
+
+@router.post("/links/end")
+def end_sharing(id: Id, service: Serving, key: Caller, form: Posted) -> Response:
+    end_links(service.engine, service.reports.open(key, id).id, form["link"] or None)
+    return go_to(f"/reports/{id}/links")
+
+
+def _links(service: Service, key: Key, number: str) -> dict[str, object]:
+    name = service.reports.open(key, number).report.name
+    return {"id": number, "name": name, "links": list_links(service.engine, number)}
 
 
 def _opened(service: Service, session: Session, access: Access) -> tuple[KeptReport, set[SourceId]]:
@@ -170,6 +179,7 @@ def _page(
     else:
         values["marked"] = ticket.run(marked_text, report, document, session.language)
     values |= {"home": access.home, "is_owner": access.is_owner, "kept_until": kept.expires_at}
+    values |= {"stored_in": kept.order.store, "links": len(list_links(service.engine, kept.id))}
     response = session.page("report.html", 200, **values)
     response.headers.update(report_policy(service))
     return response

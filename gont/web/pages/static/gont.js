@@ -14,7 +14,6 @@ const asHtml = { Accept: "text/html" };
 on("click", "[data-confirm]", (button, event) => {
   if (!confirm(button.dataset.confirm)) event.preventDefault();
 });
-on("click", "[data-print]", () => print());
 on("focusin", "[data-select]", (input) => input.select());
 on("submit", "form", (form, event) => {
   const button = event.submitter;
@@ -29,10 +28,10 @@ on("change", ".drop input", (input) => {
   label.dataset.chosen ||= label.textContent;
   label.textContent = [...input.files].map((file) => file.name).join(", ") || label.dataset.chosen;
 });
-on("dragover", "#check", (form, event) => {
+on("dragover", "form:has(.drop)", (form, event) => {
   if (event.dataTransfer.types.includes("Files")) event.preventDefault();
 });
-on("drop", "#check", (form, event) => {
+on("drop", "form:has(.drop)", (form, event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   form.elements.file.files = event.dataTransfer.files;
