@@ -11,7 +11,16 @@ import typer
 
 from base.errors import GontError
 from base.folder import SQLITE_FILE
-from gont.cli.common import Data, Json, Paths, print_failure, print_table, say, settings_for
+from gont.cli.common import (
+    Authors,
+    Data,
+    Json,
+    Paths,
+    print_failure,
+    print_table,
+    say,
+    settings_for,
+)
 
 if TYPE_CHECKING:
     from documents.model import Failure
@@ -70,10 +79,7 @@ def check(
     together: Annotated[
         bool, typer.Option("--together", help="Compare the documents with each other too.")
     ] = False,
-    authors: Annotated[
-        typer.FileBinaryRead | None,
-        typer.Option(metavar="FILE", help="A table of file names and their authors."),
-    ] = None,
+    authors: Authors = None,
     template: Annotated[
         str | None, typer.Option(metavar="FILE", help="A form, whose text is left out.")
     ] = None,

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from settings.load import Settings
 
 Data = Annotated[Path | None, typer.Option("--data", help="The data folder, instead of GONT_DATA.")]
+Authors = Annotated[
+    typer.FileBinaryRead | None,
+    typer.Option(metavar="FILE", help="A table of file names and their authors."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Paths = Annotated[
     list[str],

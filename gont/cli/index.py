@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gont.cli.common import (
+    Authors,
     Data,
     Json,
     Paths,
@@ -39,11 +40,13 @@ class Kind(StrEnum):
 def add(
     paths: Paths,
     collection: Annotated[str, typer.Option(help="The collection to add to.")] = "main",
+    authors: Authors = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """Gate and index documents, in order. A line is printed once its document is durable."""
     from base.workers import WorkerPool
+    from documents.decoding import decode_text
     from documents.inputs import read_paths
     from documents.model import Failure
     from gont.actions.add import add_documents
@@ -61,7 +64,8 @@ def add(
             if each.name == collection and each.duplicate_share not in (None, stated):
                 warn(f"The collection's own duplicate share, {each.duplicate_share}, is used.")
         documents = read_paths(paths, settings.reading.for_sources(), pool)
-        for result in add_documents(index, documents, collection, pool):
+        table = [decode_text(authors.read())] if authors else []
+        for result in add_documents(index, documents, collection, pool, authors=table):
             if isinstance(result, Failure):
                 counts["failed"] += 1
                 print_failure(result, as_json)
