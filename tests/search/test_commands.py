@@ -89,6 +89,6 @@ def test_pairs_are_compared_in_order_and_a_bad_one_costs_only_itself(gont, essay
 def test_a_class_is_added_with_each_files_author(gont, tmp_path):
     for number, name in enumerate("ab"):
         (tmp_path / f"{name}.txt").write_text(prose(number))
-    (authors := tmp_path / "authors.csv").write_text("a.txt;Иванов\nb.txt;Петров", "cp1251")
+    (authors := tmp_path / "authors.csv").write_text("a.txt;Иванов\nb.txt;Петров", "utf-16")
     gont.run("add", tmp_path / "b.txt", tmp_path / "a.txt", "--authors", authors)
     assert [each["author"] for each in gont.json("export")] == ["Петров", "Иванов"]
