@@ -15,7 +15,7 @@ from documents.model import Document, Failure, UnreadPart, without_claims
 from documents.readers import one_line
 from documents.text.words import Words
 from documents.unread import unread_warnings
-from gont.actions.classes import with_authors
+from gont.actions.authors import with_authors
 from gont.actions.rights import OPERATOR, Rights, Role
 from indexer.contract import CollectionKind, GateOutcome, GateVerdict, IndexIntake, Submission
 from indexer.index import collection_named

@@ -4,7 +4,7 @@ import pytest
 
 from base.errors import GontError
 from documents.model import Document, Failure
-from gont.actions.classes import with_authors
+from gont.actions.authors import with_authors
 from search.check import preparer
 from search.peers import compare_papers
 from search.report.model import Options
@@ -91,6 +91,8 @@ FILES = [
         "Группа 41\n\nФайл;Автор\n1/essay.docx;Иванов, А. Б.;\n;;\nи\u0306.pdf;Петров;",
         '1\\essay.docx,"Иванов, А. Б."\r\nй.pdf,Петров\r\n',
         "1/essay.docx\tИванов, А. Б.\nй.pdf\tПетров",
+        "sep=;\n№;ФИО;Файл;Оценка\n1;Иванов, А. Б.;1/essay.docx;5\n2;Петров;й.pdf;4",
+        ',Author,File\n,"Иванов, А. Б.",1/essay.docx\n,Петров,й.pdf',
         '{"1/essay.docx": "Иванов, А. Б.", "й.pdf": "Петров"}',
     ],
 )
@@ -101,7 +103,12 @@ def test_authors_are_read_as_people_write_them(table):
 
 @pytest.mark.parametrize(
     ("table", "cause"),
-    [("essay.docx = A", "Several files"), ("esay.docx = A", "no such file"), ("Ivanov", "like")],
+    [
+        ("essay.docx = A", "Several files"),
+        ("esay.docx = A", "no such file"),
+        ("Ivanov", "like"),
+        ("й.pdf;A;41", "wider table"),
+    ],
 )
 def test_a_doubtful_list_of_authors_is_refused(table, cause):
     with pytest.raises(GontError, match=cause):
