@@ -34,7 +34,7 @@ _TABLE = {
 
         bad_answer bad_edit bad_pair bad_range bad_report bad_request bad_webhook no_collections
         not_submitted refused remote_version text_or_file too_many_edits unknown_collection
-        no_files one_author unknown_edit unknown_source unknown_version
+        bad_authors no_files one_author unknown_edit unknown_source unknown_version
 
         already_running bad_budget bad_cron bad_edges bad_file bad_genre bad_keyword bad_language
         bad_status bad_table bad_topic bad_url bad_zone dns lease_lost no_contact no_corrections

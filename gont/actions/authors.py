@@ -91,7 +91,7 @@ def _unclear(line: str) -> GontError:
 
 
 def _refused(message: str) -> GontError:
-    return GontError("bad_request", message)
+    return GontError("bad_authors", message)
 
 
 def _plain(name: str) -> str:
