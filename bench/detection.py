@@ -18,6 +18,7 @@ from bench.corpus import path_of, records
 from bench.detection_measures import false_alarms, marked, plagdet
 from bench.detection_samples import SOURCES, answer, essay_passages, planted, reword, sentences_of
 from bench.generated import write_jsonl
+from bench.paraphrase_split import essays as essays_of
 from tests.command import Gont
 
 
@@ -56,8 +57,12 @@ def paraplag_figures(data, checker=None):
 def paraplag(folder, checker):
     data = folder / "paraplag"
     if not data.exists():
-        Gont(data).run("add", *map(path_of, SOURCES))
+        # One source is garbled, and is refused, so the status is 1.
+        Gont(data).run("add", *map(path_of, SOURCES), status=1)
     yield "ParaPlag essays; ru-papers", paraplag_figures(data, checker)
+
+    unseen = essays_of(held_out=True)
+    yield "  those held out from the lexicon", marked(unseen, checker.check(data, unseen))
 
     chance, essays = random.Random(1), records("reuse/paraplag-essays")
     hosts = [sentences_of(paper["text"]) for paper in records("text/ru-papers")]

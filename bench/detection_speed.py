@@ -54,5 +54,5 @@ if __name__ == "__main__":
     corpus.DATA = parser.parse_args().data
     with tempfile.TemporaryDirectory() as scratch:
         command = Gont(Path(scratch, "data"))
-        command.run("add", *map(path_of, SOURCES))
+        command.run("add", *map(path_of, SOURCES), status=1)
         measure(command, Path(scratch))

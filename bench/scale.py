@@ -91,7 +91,7 @@ class Growth:
         """Its sources come last, which is the worst place: lists of holders are already full."""
         essays = records("reuse/paraplag-essays")
         for label, gont in (("alone", Gont(self.folder / "paraplag")), ("hidden", self.gont)):
-            gont.run("add", *map(path_of, SOURCES))
+            gont.run("add", *map(path_of, SOURCES), status=1)
             figures = marked(essays, Command().check(gont.data, essays))
             print(f"  ParaPlag {label}:", ", ".join(f"{k} {v:.4f}" for k, v in figures.items()))
 

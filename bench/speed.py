@@ -95,6 +95,8 @@ def check(folder: Path) -> None:
     theirs = {store: textbook("check", store, folder / store, file) for store in STORES}
     runs = [seconds_of(gont, "check", file, "--json") for _ in range(REPEATS)]
     compare("check", ESSAYS, "essays", statistics.median(runs), theirs)
+    runs = [seconds_of(gont, "check", file, "--quick", "--json") for _ in range(REPEATS)]
+    compare("quick check", ESSAYS, "essays", statistics.median(runs), theirs)
     seconds = over_http(gont, "/v1/checks", [{"text": text} for text in essays.values()])
     compare("check over HTTP", ESSAYS, "essays", seconds, theirs)
 

@@ -19,7 +19,7 @@ from search.report.model import Options
 from settings.check import CheckSettings
 from training.paraphrase.networks import fit
 
-_UNIT_LEANING, _PASSAGE_CAUTION = 0.3, 1.75
+_UNIT_LEANING, _PASSAGE_CAUTION = 0.3, 2.25
 """Log odds that are added to each unit, and taken from each passage."""
 _NO_UNITS = Units(
     *np.empty((3, 0), np.int32),

@@ -31,7 +31,7 @@ _TRIED = {
     "genre/ftd-ru": 50,
     "genre/core-en": 150,
 }
-_LONGEST = 20_000
+_LONGEST = 30_000
 _SHARED_SHINGLES = 5
 
 
