@@ -12,6 +12,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import msgspec
 import numpy as np
 
@@ -107,15 +108,20 @@ def time_searches(gont: Gont, generator: Generator, size: int) -> None:
                 if not answer.json()["complete"]:
                     raise RuntimeError("The index is not ready.")
                 seconds.setdefault(kind, []).append(answer.elapsed.total_seconds())
-                names = [each["name"] for each in answer.json()["documents"]]
-                found[kind] = found.get(kind, 0) + (name in names)
+                found[kind] = found.get(kind, 0) + _has_place(client, answer.json(), name)
         beside = seconds_of(gont, "documents", "search", COMMONEST[0])
-    print(f"{'Question':46}median ms  slowest ms  its document on the first page")
+    print(f"{'Question':46}median ms  slowest ms  its document among the first three")
     for at, (kind, times) in enumerate(seconds.items()):
         share = f"{found[kind]} of {QUESTIONS}" if at < 6 else ""
         print(f"{kind:46}{np.median(times) * 1000:9.0f}{max(times) * 1000:12.0f}  {share}")
     alone = seconds_of(gont, "documents", "search", COMMONEST[0])
     print(f"The whole command: {beside:.2f} s beside `gont serve`, {alone:.2f} s without it.")
+
+
+def _has_place(client: httpx.Client, page: dict, name: str) -> bool:
+    """A copy of an earlier document is a place of that one."""
+    records = (client.get(f"/v1/documents/{each['id']}").json() for each in page["documents"][:3])
+    return any(place["name"] == name for each in records for place in each["places"])
 
 
 def _seconds_to_derive(gont: Gont) -> tuple[float, float]:

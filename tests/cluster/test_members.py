@@ -10,6 +10,7 @@ import pytest
 from base.errors import GontError
 from gont.actions.verify import faults_in
 from indexer.access.opening import open_index
+from indexer.contract import CollectionKind, LibraryQuery
 from indexer.stores.kvrocks import KvrocksStore
 from indexer.stores.store import Space
 from tests.durability.faults import SMALL_SEGMENTS, Running
@@ -114,3 +115,17 @@ def test_a_node_that_does_not_sync_is_refused(cluster, index):
             index.add([submission(text(2))])
     finally:
         node.kill()
+
+
+def test_a_follower_searches_the_library_and_forgets_an_erased_paper(cluster, small_segments):
+    def found(index, typed):
+        return [each.document.id for each in index.library(LibraryQuery((1,), typed)).found]
+
+    with open_index(cluster.settings("a")) as writer, open_index(cluster.settings("b")) as follower:
+        writer.add_collection("papers", CollectionKind.SUBMITTED, keeps_text=True)
+        for name in ("Walrus", "Narwhal"):
+            [added] = writer.add([submission(text(name), "essay", author=name)], "papers")
+            assert found(follower, name) == found(follower, text(name).partition(".")[0]) == [added.id]
+        follower.erase([added.id], by="")
+        assert found(follower, "narwhal") == found(writer, "narwhal") == []
+        assert len(found(follower, "essay")) == 1

@@ -60,6 +60,11 @@ def library_page(
     erased: Annotated[int | None, Query(ge=1)] = None,
 ) -> Response:
     search = Search(q, (collection,) if collection else (), site, since, until, withdrawn)
+    if erased and not any(
+        each.id == erased and key.sees(service.index.collections()[each.collection].name)
+        for each in service.index.erasures()
+    ):
+        erased = None
     values = _shelves(service, key) | {"search": search, "erased": erased, "cursor": cursor}
     field = "since"
     try:
