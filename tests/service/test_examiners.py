@@ -76,6 +76,9 @@ def test_an_ended_session_and_a_bad_date_lose_nothing(open_page, server, key):
     page.fill("[name=date]", "")
     end_the_session()
     run(page)
+    page.press("dialog [name=key]", "Escape")
+    expect(page.locator("#check")).to_contain_text("session has ended")
+    run(page)
     sign_in_again()
     expect(page.locator("main h1")).to_have_text("essay.txt")
     end_the_session()
@@ -117,9 +120,14 @@ def test_printing_waits_for_every_page_and_left_out_parts_are_grey(open_page, se
     page.evaluate("""() => {
         window.print = () => (window.printed = all(".page img").map((e) => e.naturalWidth > 0));
     }""")
-    page.get_by_role("button", name="Print").click()
+    page.keyboard.press("Control+p")
     printed = wait_for(lambda: page.evaluate("window.printed"))
     assert len(printed) > 7 and all(printed) and not failures
+    page.locator(".page img").first.evaluate("e => (e.src = 'data:,')")
+    wait_for(lambda: not page.locator(".page img").first.evaluate("e => e.naturalWidth"))
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    expect(page.locator(".page svg").first).to_be_hidden()
     expect(page.locator(".page").last.locator(".left-out")).to_be_visible()
     expect(page.locator(".page").first.locator(".left-out")).to_have_count(0)
 

@@ -146,7 +146,15 @@
   }
 
   addEventListener("load", loadPictures);
-  addEventListener("beforeprint", () => all("#pages img").forEach((each) => (each.loading = "eager")));
+  // The browser's own menu cannot be made to wait. A page without its picture then says so.
+  addEventListener("beforeprint", () => {
+    for (const each of all("#pages img")) each.parentElement.classList.toggle("blank", !each.naturalWidth);
+  });
+  on("keydown", "body", (body, event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.code !== "KeyP" || !byId("pages")) return;
+    event.preventDefault();
+    document.querySelector("[data-print]").click();
+  });
   on("click", "[data-print]", async (button) => {
     if (button.ariaBusy) return;
     const label = button.textContent;
