@@ -30,6 +30,7 @@ from tests.service.server import Server
 
 FILE_DOCUMENTS = 100_000
 QUESTIONS = 30
+_ABOUT_ONE = 6
 COMMONEST = ["год", "который", "россия", "развитие", "работа", "система", "человек", "новый"]
 _SYLLABLES = [first + second for first in "бвгдзклмнпрстф" for second in "аеиоу"]
 
@@ -108,11 +109,12 @@ def time_searches(gont: Gont, generator: Generator, size: int) -> None:
                 if not answer.json()["complete"]:
                     raise RuntimeError("The index is not ready.")
                 seconds.setdefault(kind, []).append(answer.elapsed.total_seconds())
-                found[kind] = found.get(kind, 0) + _has_place(client, answer.json(), name)
+                if kind in list(asked)[:_ABOUT_ONE]:
+                    found[kind] = found.get(kind, 0) + _has_place(client, answer.json(), name)
         beside = seconds_of(gont, "documents", "search", COMMONEST[0])
-    print(f"{'Question':46}median ms  slowest ms  its document among the first three")
-    for at, (kind, times) in enumerate(seconds.items()):
-        share = f"{found[kind]} of {QUESTIONS}" if at < 6 else ""
+    print(f"{'Question':46}median ms  slowest ms  its document on the first page")
+    for kind, times in seconds.items():
+        share = f"{found[kind]} of {QUESTIONS}" if kind in found else ""
         print(f"{kind:46}{np.median(times) * 1000:9.0f}{max(times) * 1000:12.0f}  {share}")
     alone = seconds_of(gont, "documents", "search", COMMONEST[0])
     print(f"The whole command: {beside:.2f} s beside `gont serve`, {alone:.2f} s without it.")
@@ -120,7 +122,7 @@ def time_searches(gont: Gont, generator: Generator, size: int) -> None:
 
 def _has_place(client: httpx.Client, page: dict, name: str) -> bool:
     """A copy of an earlier document is a place of that one."""
-    records = (client.get(f"/v1/documents/{each['id']}").json() for each in page["documents"][:3])
+    records = (client.get(f"/v1/documents/{each['id']}").json() for each in page["documents"])
     return any(place["name"] == name for each in records for place in each["places"])
 
 
