@@ -1,7 +1,7 @@
 """The index of descriptions. It is kept just as the windows are, with one block for each entry."""
 
 from indexer.contract import Description
-from indexer.library.terms import description_slots
+from indexer.library.terms import SLOT_MASK, description_terms
 from indexer.log.entries import Alias, DocumentEntry, Entry
 from indexer.stores.store import CATALOGUE_KEY
 from indexer.windows.scoring import BLOCK_BITS
@@ -13,16 +13,16 @@ class _Descriptions(Memtable):
     """An entry's tag is the document that it describes."""
 
     def append(self, entry: Entry) -> None:
-        slots, document = set[int](), 0
+        terms, document = set[int](), 0
         match entry:
             case DocumentEntry(description=about):
-                slots, document = description_slots(about, entry.day), self.last + 1
+                terms, document = description_terms(about, entry.day), self.last + 1
             case Alias(document=document):
                 about = entry.description or Description(entry.url or "", entry.url)
-                slots = description_slots(about, entry.day)
-        postings, block = self._room_for(len(slots))
-        postings[:] = [slot << BLOCK_BITS | block for slot in slots]
-        self._close_entry(len(slots), block + 1, document)
+                terms = description_terms(about, entry.day)
+        postings, block = self._room_for(len(terms))
+        postings[:] = [(term & SLOT_MASK) << BLOCK_BITS | block for term in terms]
+        self._close_entry(len(terms), block + 1, document)
 
 
 class Catalogue(Windows):

@@ -9,7 +9,7 @@ import numpy as np
 from base.url_keys import url_key
 from indexer.contract import Found, LibraryQuery, Place, Ranges, StoredDocument
 from indexer.library.question import Question
-from indexer.library.terms import description_slots, sites_of
+from indexer.library.terms import description_terms, sites_of
 from indexer.log.records import keyword_bytes, unpack_words
 from indexer.places import united
 
@@ -47,11 +47,11 @@ class Matcher:
             return None
         best = None
         for place in places:
-            slots = description_slots(place.description, place.first_seen)
-            lacking = [each for each in words if not (each.slots and each.slots <= slots)]
+            terms = description_terms(place.description, place.first_seen)
+            lacking = [each for each in words if not (each.terms and each.terms <= terms)]
             numbers = [each.number for each in lacking if each.number]
             if all(each.number or each.keyword in held for each in lacking):
-                fit = self.question.whole in slots, -len(lacking)
+                fit = self.question.whole in terms, -len(lacking)
                 is_better = best is None or fit > best[0]
                 if is_better and (not numbers or (held and self._has_numbers(document, numbers))):
                     best = fit, place

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from indexer.contract import LibraryQuery
 from indexer.library.question import Question
-from indexer.library.terms import day_slot, site_slot
+from indexer.library.terms import SLOT_MASK, day_slot, site_term
 from indexer.postings.blocks import I64
 from indexer.windows.scoring import U32, slots_of
 from indexer.windows.segments import Part
@@ -38,7 +38,7 @@ class Ranker:
 
     def filtered(self, query: LibraryQuery, allowed: Flags) -> Flags:
         if query.site:
-            allowed = allowed & self._described([site_slot(query.site)])
+            allowed = allowed & self._described([site_term(query.site) & SLOT_MASK])
         if query.since or query.until:
             first, last = day_slot(query.since or "0000"), day_slot(query.until or "9999")
             allowed = allowed & self._described(range(first, last + 1))
@@ -52,9 +52,9 @@ class Ranker:
         has_words, has_numbers = allowed.copy(), allowed.copy()
         has_text = np.zeros(self.size, np.bool_)
         for word in question.words:
-            described = allowed.copy() if word.slots else np.zeros_like(allowed)
-            for slot in word.slots:
-                described &= self._described([slot])
+            described = allowed.copy() if word.terms else np.zeros_like(allowed)
+            for term in word.terms:
+                described &= self._described([term & SLOT_MASK])
             held = described
             if word.keyword in counts:
                 held = described | allowed & (counts[word.keyword] > 0)
@@ -73,7 +73,7 @@ class Ranker:
             has_text |= count > 0
             weights += weight
         scores += np.float32(weights * _TOGETHER) * together
-        scores += np.float32(_WHOLE) * self._described([question.whole])
+        scores += np.float32(_WHOLE) * self._described([question.whole & SLOT_MASK])
         # No index has a text's numbers, so any text that has the words may have them too.
         return scores * (has_words & (has_numbers | has_text))
 

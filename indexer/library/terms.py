@@ -1,4 +1,7 @@
-"""The slots under which a description is filed. Stored catalogues depend on all of this."""
+"""The terms of a description, as 64-bit hashes. Stored catalogues depend on all of this.
+
+A term's low bits are its *slot*, under which it is filed. Many terms share a slot.
+"""
 
 import functools
 import re
@@ -11,6 +14,7 @@ from documents.text.normal_forms import analyse, normal_form
 from indexer.contract import Description
 from indexer.windows.scoring import SLOT_BITS
 
+SLOT_MASK = (1 << SLOT_BITS) - 1
 _DAY_SLOTS = 1 << 16
 """The first slots are days, in order, so that a period is a range of slots."""
 _FIRST_YEAR = 1900
@@ -22,29 +26,29 @@ _PLAIN = re.compile("[A-Za-zА-я]+").fullmatch
 TOKEN = re.compile(rf"[{_HAN}]|\d+|[^\W\d_{_HAN}]+")
 
 
-def description_slots(about: Description, first_seen: str) -> set[int]:
+def description_terms(about: Description, first_seen: str) -> set[int]:
     address = url_key(about.url) if about.url else None
     name = None if about.name == about.url else about.name
-    slots = {day_slot(about.date or first_seen)}
+    terms = {day_slot(about.date or first_seen)}
     for field in filter(None, (name, address, about.title, about.author)):
-        slots.update(word_slots(field))
-        slots.add(whole_slot(field))
+        terms.update(word_terms(field))
+        terms.add(whole_term(field))
     if address:
-        slots.update(_site_slots(address.partition("/")[0]))
-    return slots
+        terms.update(_site_terms(address.partition("/")[0]))
+    return terms
 
 
-def word_slots(text: str) -> list[int]:
+def word_terms(text: str) -> list[int]:
     """One for each word in its normal form, stop words too, and for each number."""
-    return [*map(_word_slot, TOKEN.findall(unicodedata.normalize("NFC", text[:_LONGEST_FIELD])))]
+    return [*map(_word_term, TOKEN.findall(unicodedata.normalize("NFC", text[:_LONGEST_FIELD])))]
 
 
-def whole_slot(field: str) -> int:
-    return _slot("=" + " ".join(field[:_LONGEST_FIELD].casefold().split()))
+def whole_term(field: str) -> int:
+    return _term("=" + " ".join(field[:_LONGEST_FIELD].casefold().split()))
 
 
-def site_slot(site: str) -> int:
-    return _slot("@" + site)
+def site_term(site: str) -> int:
+    return _term("@" + site)
 
 
 def sites_of(address: str) -> list[str]:
@@ -62,19 +66,19 @@ def day_slot(date: str) -> int:
 
 
 @functools.lru_cache(1 << 17)
-def _word_slot(token: str) -> int:
+def _word_term(token: str) -> int:
     if token.isdecimal():
-        return _slot(token)
+        return _term(token)
     # Folding letter by letter is most of the cost, and plain letters do not need it.
     normal = analyse(token.lower())[1] if _PLAIN(token) else normal_form(token)
-    return _slot(normal or token.casefold())
+    return _term(normal or token.casefold())
 
 
 @functools.lru_cache(1 << 14)
-def _site_slots(host: str) -> tuple[int, ...]:
-    return tuple(map(site_slot, sites_of(host)))
+def _site_terms(host: str) -> tuple[int, ...]:
+    return tuple(map(site_term, sites_of(host)))
 
 
-def _slot(term: str) -> int:
+def _term(term: str) -> int:
     hashed = xxh3_64_intdigest(term.encode(errors="surrogatepass"))
-    return _DAY_SLOTS + hashed % ((1 << SLOT_BITS) - _DAY_SLOTS)
+    return hashed & ~SLOT_MASK | _DAY_SLOTS + hashed % ((1 << SLOT_BITS) - _DAY_SLOTS)

@@ -125,7 +125,9 @@ def test_a_follower_searches_the_library_and_forgets_an_erased_paper(cluster, sm
         writer.add_collection("papers", CollectionKind.SUBMITTED, keeps_text=True)
         for name in ("Walrus", "Narwhal"):
             [added] = writer.add([submission(text(name), "essay", author=name)], "papers")
-            assert found(follower, name) == found(follower, text(name).partition(".")[0]) == [added.id]
+            assert (
+                found(follower, name) == found(follower, text(name).partition(".")[0]) == [added.id]
+            )
         follower.erase([added.id], by="")
         assert found(follower, "narwhal") == found(writer, "narwhal") == []
         assert len(found(follower, "essay")) == 1

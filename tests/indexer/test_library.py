@@ -5,17 +5,19 @@ import random
 import pytest
 
 from base.errors import GontError
+from documents.text.tokeniser import split_words
 from gont.actions.library import Search, find_documents
 from gont.actions.rights import Rights, Role
 from indexer.access.opening import open_index
 from indexer.contract import CollectionKind, LibraryQuery
 from indexer.index import StoredIndex
 from indexer.library import ranking, search
-from indexer.library.terms import word_slots
+from indexer.library.terms import SLOT_MASK, word_terms
 from indexer.maintenance.verify import find_faults
 from indexer.postings.manifest import read_manifest
 from indexer.stores.leveldb import LevelStore
 from indexer.stores.store import CATALOGUE_KEY, WINDOWS_KEY, Space
+from indexer.windows.scoring import slots_of
 from indexer.windows.segments import OpenSegment
 from settings.index import IndexSettings
 from tests.indexer.texts import prose, submission, text, word, words
@@ -84,6 +86,23 @@ def test_finds_any_inflection_and_each_field(index):
     assert line.snippet[0] == line.snippet[-1] == "…"
 
 
+def sharing_a_slot(slot_of):
+    seen = {}
+    for number in range(100_000):
+        if (other := seen.setdefault(slot_of(word(number)), number)) != number:
+            return word(other), word(number)
+    raise AssertionError("No two words share a slot.")
+
+
+def test_words_that_share_a_slot_are_told_apart(index):
+    titled = sharing_a_slot(lambda each: word_terms(each)[0] & SLOT_MASK)
+    written = sharing_a_slot(lambda each: int(slots_of(split_words(each).hashes)[0]))
+    filler = prose([word(10**6 + at) for at in range(30)])
+    number = put(index, f"{filler} {written[0]}.", title=titled[0])
+    assert found(index, titled[0]) == found(index, written[0]) == [number]
+    assert found(index, titled[1]) == found(index, written[1]) == []
+
+
 def test_the_best_come_first(index):
     titled = put(index, text(1), title="On cedar shingles")
     exact = put(index, text(2), title="Cedar shingles")
@@ -133,7 +152,7 @@ def test_an_erased_paper_leaves_no_posting(index):
             int(p) >> 32 for each in segments for part in each.slices(each.cuts()) for p in part
         }
 
-    slots = [word_slots(word(10**6 + n))[0] for n in range(12)]
+    slots = [word_terms(word(10**6 + n))[0] & SLOT_MASK for n in range(12)]
     assert slots[2] in filed()
     index.erase([ids[2], ids[-1]], by="")
     assert filed() & {*slots} == {*slots} - {slots[2], slots[-1]}
