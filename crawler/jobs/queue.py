@@ -93,6 +93,10 @@ def latest_job(connection: Connection, which: ColumnElement[bool]) -> Job | None
     return _job(connection, row) if row else None
 
 
+def any_work(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(IS_OPEN) | exists().where(is_running()))))
+
+
 def any_free(connection: Connection) -> bool:
     """A look that takes no lock."""
     return bool(connection.scalar(select(exists().where(_is_free()))))

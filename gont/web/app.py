@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from gont.service.running import Service
 from gont.web import openapi, probes
 from gont.web.api import checks, documents, events, index_calls, library, reports, topics
+from gont.web.api import operations as operations_api
 from gont.web.middleware import CommonMiddleware, is_api
 from gont.web.pages import check, curator, operations, report, sign_in, verify
 from gont.web.pages import library as library_pages
@@ -23,6 +24,7 @@ API = (
     library.router,
     index_calls.router,
     topics.router,
+    operations_api.router,
 )
 ROUTERS = (
     *API,

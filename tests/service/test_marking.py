@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from pathlib import Path
 
 import lxml.html
 import pytest
@@ -19,6 +20,7 @@ from gont.web.pages.i18n import preferred_language, readable_url, translations_f
 from gont.web.pages.marking import marked_text
 from gont.web.pages.rendering import environment
 from gont.web.pages.report_view import report_values
+from gont.web.pages.sentences import BLANK, retold
 from quality.verdict import DropReason
 from search.report.model import Block, Closeness, Edit, Kind, PartKind, Report, Source
 from settings.quality import Genre
@@ -118,6 +120,20 @@ def test_numbers_and_dates_are_written_as_the_reader_would():
 )
 def test_addresses_are_shown_as_letters_where_that_is_safe(address, shown):
     assert readable_url(address) == (shown or address)
+
+
+def test_the_crawlers_record_is_retold_in_russian():
+    english = "http://xn--e1afmkfd.test/: The server answered 503. Some news. Found at 2024-03-31."
+    assert retold("ru", english) == "Сервер ответил кодом 503. Найден 31.03.2024."
+    assert retold("en", english).startswith("http://пример.test/: The server")
+
+
+def test_each_retold_sentence_is_still_in_the_source():
+    folders = ("base", "crawler", "documents", "gont", "quality")
+    root = Path(__file__).parents[2]
+    source = "".join(file.read_text() for each in folders for file in (root / each).rglob("*.py"))
+    for sentence in translations_for("ru").tables["sentence"]:
+        assert all(piece.strip("%: ") in source for piece in BLANK.split(sentence)[::2]), sentence
 
 
 def test_growth_starts_from_what_came_before_the_chart():

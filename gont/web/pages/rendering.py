@@ -9,7 +9,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from base.times import spell_if_set
+from gont.web.pages.budgets import spelt_budget
 from gont.web.pages.i18n import LANGUAGES, readable_url, translations_for
+from gont.web.pages.sentences import retold
 
 _HERE = Path(__file__).parent
 MEDIA_TYPES = {"gont.css": "text/css", "gont.js": "text/javascript"}
@@ -51,6 +53,8 @@ def environment(language: str) -> Environment:
         "percent": translations.percent,
         "date": translations.date,
         "readable": readable_url,
+        "retold": functools.partial(retold, language),
+        "budget": functools.partial(spelt_budget, language),
         "moment": lambda seconds: translations.date(spell_if_set(seconds)),
     }
     # A document's URL is whatever its sender wrote, and `javascript:` must not become a link.

@@ -141,16 +141,18 @@ function showError(form, page) {
 function showAnswer(form, button, answer) {
   const focused = document.activeElement.id || button?.id;
   const top = scrollY;
+  const status = answer.page.querySelector("main [role=status]:not([data-live])");
   // What is half typed in the page's other forms stays.
-  for (const other of all("main form[id]").filter((each) => each !== form && each.dataset.typed)) {
+  const isUnsaved = (each) => each.dataset.typed || each.querySelector("[data-unsaved]");
+  for (const other of all("main form[id]").filter((each) => each !== form && isUnsaved(each))) {
     answer.page.getElementById(other.getAttribute("id"))?.replaceWith(other);
   }
   document.querySelector("main").replaceWith(answer.page.querySelector("main"));
   document.title = answer.page.title;
-  if (answer.redirected) history.replaceState(null, "", answer.url);
+  history.replaceState(null, "", answer.page.body.dataset.address ?? answer.url);
   scrollTo(scrollX, top);
   byId(focused)?.focus({ preventScroll: true });
-  document.querySelector("main [role=status]:not([data-live])")?.scrollIntoView({ block: "nearest" });
+  status?.scrollIntoView({ block: "nearest" });
 }
 on("input", "form", (form) => (form.dataset.typed = "true"));
 
