@@ -44,6 +44,8 @@ def look(page, name):
                 other.screenshot(path=f"{folder}/{name}-{language}-{width}.png", full_page=True)
             assert other.evaluate("document.documentElement.scrollWidth") == width, name
         if language == "ru":
+            # Crawled titles and anchors are in their own language.
+            other.locator("q, [target=_blank]").evaluate_all("all => all.forEach(e => e.remove())")
             text = re.sub(NOT_ENGLISH, "", other.inner_text("body"))
             assert not re.findall(r"[A-Za-z]{3,}|%D0", text), name
     other.close()

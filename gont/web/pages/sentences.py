@@ -17,7 +17,7 @@ _BLANKS = {
     "text": r".+?",
 }
 BLANK = re.compile(rf"{{({'|'.join(_BLANKS)})}}")
-_TABLES = ("reason", "ground", "site", "genre")
+_TABLES = ("site", "ground", "genre", "reason")
 
 
 def retold(language: str, english: str | None) -> str:

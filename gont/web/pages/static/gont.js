@@ -147,7 +147,10 @@ function showAnswer(form, button, answer) {
   for (const other of all("main form[id]").filter((each) => each !== form && isUnsaved(each))) {
     answer.page.getElementById(other.getAttribute("id"))?.replaceWith(other);
   }
-  document.querySelector("main").replaceWith(answer.page.querySelector("main"));
+  // The link to the other language names the page's address, which may have changed.
+  for (const part of ["main", ".account"]) {
+    document.querySelector(part).replaceWith(answer.page.querySelector(part));
+  }
   document.title = answer.page.title;
   history.replaceState(null, "", answer.page.body.dataset.address ?? answer.url);
   scrollTo(scrollX, top);
