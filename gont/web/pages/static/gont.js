@@ -87,7 +87,7 @@ async function request(address, options = {}) {
 function signInAgain(page) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   const offer = (from) => {
-    dialog.replaceChildren(from.getElementById("sign-in"));
+    dialog.replaceChildren(from.getElementById("sign-in").cloneNode(true));
     dialog.querySelector("[name=back]").value = "/sign-in";
     dialog.querySelector("[name=key]").focus();
   };
