@@ -38,13 +38,14 @@ def typed_budget(form: "Form") -> Budget:
 
 
 def spelt_budget(language: str, budget: Budget) -> dict[str, str]:
-    """`typed_budget` reads it back exactly."""
+    """`typed_budget` reads it back."""
 
     def spelt(amount: float | None, units: dict[str, int]) -> str:
         if amount is None:
             return ""
         unit = next((unit for unit, size in units.items() if amount % size == 0), list(units)[-1])
-        return f"{amount / units[unit]:.15g} {translations_for(language).word(unit, 'unit')}"
+        number = f"{amount / units[unit]:f}".rstrip("0").rstrip(".")
+        return f"{number} {translations_for(language).word(unit, 'unit')}"
 
     pages = "" if budget.pages is None else str(budget.pages)
     return {
