@@ -48,7 +48,7 @@ def test_all_under_v1_needs_a_key(server, key):
 
 def test_roles_add_up(server, shelf):
     def statuses(role):
-        client = server.client(server.key_to(shelf, role=role))
+        client = server.client(server.key_to(shelf, "main", role=role))
         added = client.post("/v1/documents", json={"collection": shelf, "text": OPEN})
         seen = (client.get(path) for path in ("/", "/v1/topics", "/topics", "/operations"))
         return [each.status_code for each in (added, *seen)]
@@ -78,7 +78,9 @@ def test_no_route_shows_or_changes_another_clients_report(server, client, curato
     ]
     for method, path in [*operations(server), *pages]:
         if "{id}" in path:
-            answer = other.request(method, path.format(id=report["id"], source=source))
+            answer = other.request(
+                method, path.format(id=report["id"], source=source, link="a" * 16)
+            )
             assert refusal(answer) == (404, "not_found"), path
     assert ok(other.get("/v1/checks")) == []
     assert ok(client.get(f"/v1/reports/{report['id']}")) == report
