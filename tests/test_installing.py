@@ -1,6 +1,8 @@
 """What a machine may lack, and what Gont then says."""
 
 import sqlite3
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -36,3 +38,9 @@ def test_each_dependency_is_bounded_around_its_tested_version():
         assert locked[requirement.name] in requirement.specifier
         # Time zone data has no interface to break.
         assert "9999" not in requirement.specifier or requirement.name == "tzdata", requirement
+
+
+def test_listing_the_commands_loads_no_heavy_library():
+    program = "import sys, gont.cli; gont.cli.build_app(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"lxml", "numpy", "pydantic", "reportlab", "sqlalchemy"}.intersection(loaded)

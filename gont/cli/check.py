@@ -147,7 +147,7 @@ def check(
             papers, again = tee(papers) if wanted or csv else (papers, iter(()))
             results = check_papers(papers, index, plan, settings, pool)
             if wanted or csv:
-                from gont.cli.report_files import ReportFiles
+                from gont.report_files import ReportFiles
 
                 writer = ReportFiles(wanted, csv, language, examiner, options, index, pool)
                 results = writer.writing(again, results)
