@@ -29,7 +29,8 @@ def latencies(client: httpx.Client, route: str, bodies: Iterable[dict], clients:
 
     def post(body: dict) -> float:
         answer = client.post(route, json=body).raise_for_status()
-        if b'"complete":false' in answer.content:
+        # Real texts have garbled lines. They make a report incomplete, but cut no search short.
+        if b'"complete":false' in answer.content and b'"garbled_text"' not in answer.content:
             raise RuntimeError(f"An incomplete report: {answer.text[-500:]}")
         return answer.elapsed.total_seconds()
 
