@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 PACKAGES := base crawler database documents gont indexer quality search settings
 READY := $(VENV)/.ready
 
-.PHONY: install demo test test-cluster lint bench lock migration
+.PHONY: install demo test test-slow test-cluster lint bench lock migration
 
 install: $(READY)
 
@@ -23,7 +23,10 @@ demo: $(READY)
 	$(BIN)/gont demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/cluster $(TESTS)
+	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/cluster -m "not slow" $(TESTS)
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n 2 --dist loadfile --ignore tests/cluster -m slow
 
 test-cluster: $(READY)
 	tests/cluster/install-servers.sh .cluster

@@ -36,7 +36,7 @@ _REAL_TEXT = (
     *(DropReason.GENRE, DropReason.DROPPED_BY_CURATOR),
 )
 _DEAD_ENDS = (Reason.SOFT_404, Reason.CHALLENGE, Reason.PARKED)
-_SAMPLE = "<html><body><p>Крышу кроют гонтом, and shingles overlap: 木瓦屋顶.</p></body></html>"
+_SAMPLE = "<html><body><p>Крышу кроют гонтом, and shingles overlap like words.</p></body></html>"
 _policies: dict[str, Policy] = {}
 
 

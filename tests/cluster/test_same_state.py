@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LEDGER = "tests/service/test_ledger.py"
+QUEUE = "tests/service/test_check_queue.py"
 AREAS = {
     "crawler": ["tests/crawler", "-n", "2"],
-    # These share a database with their server, which would drain the ledger's tests' queue.
-    "service": ["tests/service", "--ignore", LEDGER],
-    "ledger": [LEDGER],
+    # These share a database with their server, which would drain the queue that its own tests fill.
+    "service": ["tests/service", "--ignore", QUEUE, "-m", "not slow"],
+    "queue": [QUEUE],
 }
 
 

@@ -1,8 +1,11 @@
 import re
 
+import pytest
+
 from tests.command import Gont
 
 
+@pytest.mark.slow
 def test_the_demo_does_the_whole_job_and_leaves_the_users_data_alone(tmp_path):
     (tmp_path / "settings.py").write_text("raise SystemExit('not ours')")
     gont = Gont(tmp_path / "data", DATABASE__URL=f"sqlite:///{tmp_path}/mine", CRAWL__DELAY=600)

@@ -51,6 +51,7 @@ def look(page, name):
     other.close()
 
 
+@pytest.mark.slow
 def test_a_curators_day(open_page, server):
     key = server.key_to("main", role="curate")
     client = server.client(key)
@@ -141,6 +142,7 @@ def manage_seeds(page, web):
     expect(page.get_by_text("No sites.")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_an_operators_day(open_page, server):
     key = server.key_to("main", role="operate")
     client = server.client(key)
