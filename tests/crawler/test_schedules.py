@@ -15,6 +15,8 @@ from gont.scheduler import running_schedules
 from tests.crawler.web import Reply, article
 from tests.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 YEARLY = "0 0 29 2 *"
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from tests.durability.faults import ROUNDS, Trial
 
+pytestmark = pytest.mark.slow
+
 ATTEMPTS = 12
 
 

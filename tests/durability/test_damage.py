@@ -14,6 +14,8 @@ from settings.load import load_settings
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(40)
 
 

@@ -14,6 +14,8 @@ from tests.command import Gont
 from tests.indexer.model import finds
 from tests.indexer.texts import submission, text
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def disk(tmp_path):

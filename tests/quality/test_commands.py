@@ -15,6 +15,8 @@ from tests.command import Gont
 from tests.crawler.web import LOOPBACK, Web, page
 from tests.quality.texts import GOOD, JUNK, POLICY, verdict
 
+pytestmark = pytest.mark.slow
+
 SHOP = JUNK["ru_shop"]
 ANOTHER_SHOP = SHOP.replace("25%", "30%").replace("в городе", "в области").partition("! ")[2]
 
